@@ -1,0 +1,129 @@
+//! What the daemon tells a client.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Check, Gap, Microphone, ModelState, Moment, Session, SessionId, Status, Task, TaskId,
+    Transcript, Utterance, UtteranceId,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    /// Models are loaded and audio is being read.
+    Ready {
+        model: Option<String>,
+    },
+    Microphone(Microphone),
+    /// Loudness in dB below full scale, and whether it is a voice.
+    Level {
+        db: f32,
+        voice: bool,
+    },
+    /// The words so far. Each extends the one before, until the utterance or an empty one.
+    Partial {
+        text: String,
+    },
+    Utterance(Recorded<Utterance>),
+    Task(Recorded<Task>),
+    Gap(Recorded<Gap>),
+    Progress(Progress),
+    /// Something went wrong, and the work goes on.
+    Warning {
+        message: String,
+    },
+    Imported {
+        file: String,
+        session: SessionId,
+        utterances: u64,
+        tasks: u64,
+        /// It had been imported before, and nothing was added.
+        known: bool,
+    },
+    Transcript(Transcript),
+    Hit(Hit),
+    Session(Session),
+    Status(Status),
+    Model(ModelState),
+    Check(Check),
+    Departure(Departure),
+    Done,
+    Failed {
+        message: String,
+    },
+}
+
+impl Event {
+    /// Whether the next of its kind makes up for it, so that a slow client may miss it.
+    pub fn is_fleeting(&self) -> bool {
+        matches!(
+            self,
+            Self::Level { .. } | Self::Partial { .. } | Self::Progress(_)
+        )
+    }
+
+    /// Its place among stored events, if it is one.
+    pub fn seq(&self) -> Option<i64> {
+        match self {
+            Self::Utterance(recorded) => Some(recorded.seq),
+            Self::Task(recorded) => Some(recorded.seq),
+            Self::Gap(recorded) => Some(recorded.seq),
+            _ => None,
+        }
+    }
+}
+
+/// Something in the store, with the sequence number that a client can resume after.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recorded<T> {
+    pub seq: i64,
+    #[serde(flatten)]
+    pub item: T,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub work: Work,
+    /// The model's or the file's name.
+    pub name: String,
+    pub done: u64,
+    pub total: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    /// Counted in bytes.
+    Download,
+    /// Not counted.
+    Convert,
+    /// Counted in seconds of the recording.
+    Transcribe,
+}
+
+/// A search result: one utterance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hit {
+    pub text: String,
+    pub speaker: Option<String>,
+    pub at: Moment,
+    /// The session's source.
+    pub source: String,
+    pub start: f64,
+    pub end: f64,
+    pub session: SessionId,
+    pub utterance: UtteranceId,
+    /// To-dos that were caught in it.
+    pub tasks: Vec<TaskId>,
+}
+
+/// A request that left the machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Departure {
+    pub at: Moment,
+    pub url: String,
+    /// What it carried or asked for, such as "3.2 s of audio".
+    pub what: String,
+    /// Absent while it is under way, or if Hearken was stopped meanwhile.
+    pub outcome: Option<String>,
+}

@@ -1,0 +1,107 @@
+//! What was said, when, and where it came from.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Moment;
+
+/// Samples a second of all audio inside Hearken, which is mono.
+pub const SAMPLE_RATE: usize = 16_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SessionId(pub i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UtteranceId(pub i64);
+
+/// Whose words these are, which decides what they may cause. The daemon assigns it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// Typed by the user.
+    Owner,
+    /// The room, a call or an import.
+    Overheard,
+}
+
+/// Times are seconds into the recording.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Word {
+    pub text: String,
+    pub start: f64,
+    pub end: f64,
+}
+
+/// A stretch of one person's speech. Times are seconds into the recording.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Segment {
+    pub text: String,
+    pub start: f64,
+    pub end: f64,
+    pub speaker: Option<String>,
+    /// Empty when the source gave no word times.
+    pub words: Vec<Word>,
+}
+
+/// The text of one file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transcript {
+    pub file: String,
+    pub text: String,
+    pub language: Option<String>,
+    pub segments: Vec<Segment>,
+}
+
+/// A segment that has been stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Utterance {
+    pub id: UtteranceId,
+    pub session: SessionId,
+    pub at: Moment,
+    pub language: Option<String>,
+    #[serde(flatten)]
+    pub segment: Segment,
+}
+
+/// The words that something was derived from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    pub quote: String,
+    pub start: f64,
+    pub end: f64,
+    pub speaker: Option<String>,
+    pub at: Moment,
+    pub origin: Origin,
+    pub utterance: UtteranceId,
+}
+
+/// One imported file, or one stretch of listening.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Session {
+    pub id: SessionId,
+    /// A file's path, `microphone`, `stdin` or `typed`.
+    pub source: String,
+    pub at: Moment,
+    pub project: Option<String>,
+    pub utterances: u64,
+}
+
+/// A stretch in which speech may have been missed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    pub session: SessionId,
+    pub at: Moment,
+    pub start: f64,
+    pub end: f64,
+    pub cause: GapCause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GapCause {
+    /// The microphone delivered nothing.
+    Microphone,
+    /// More speech was waiting than the spool holds.
+    Overflow,
+    /// The recogniser failed on it, also when tried again.
+    Recogniser,
+}

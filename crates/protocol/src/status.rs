@@ -1,0 +1,69 @@
+//! The state of the daemon and of what it depends on.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    pub running: bool,
+    pub pid: Option<u32>,
+    pub senses: Senses,
+    pub dashboard_url: Option<String>,
+    /// Seconds of live speech that wait for the recogniser.
+    pub waiting_seconds: f64,
+    /// Files being read.
+    pub files: Vec<String>,
+    /// Models that are loaded.
+    pub models: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Senses {
+    pub microphone: Microphone,
+}
+
+/// Judged from the samples that arrive.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum Microphone {
+    #[default]
+    Off,
+    Paused,
+    Starting,
+    Listening {
+        device: String,
+    },
+    /// Open, but every sample is zero: muted, or not permitted.
+    Silent {
+        device: String,
+    },
+    /// Being reopened.
+    Lost {
+        reason: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelState {
+    pub name: String,
+    pub installed: bool,
+    /// The one that the settings select on this machine.
+    pub selected: bool,
+    pub download_bytes: u64,
+    pub disk_bytes: u64,
+}
+
+/// One of `doctor`'s findings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub name: String,
+    pub health: Health,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Health {
+    Ok,
+    Warning,
+    Failed,
+}
