@@ -18,6 +18,7 @@ mod write;
 use std::path::Path;
 
 use protocol::Segment;
+use unicode_normalization::UnicodeNormalization;
 
 pub use write::{Format, write};
 
@@ -66,7 +67,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Segment>, Error> {
     Ok(segments.into_iter().flat_map(sentences::split).collect())
 }
 
-/// The file's text, with `\n` for every kind of line ending.
+/// The file's text, with one spelling for line endings, spaces and accents.
 fn decode(bytes: &[u8]) -> Result<String, Error> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(Error::TooLarge);
@@ -87,5 +88,8 @@ fn decode(bytes: &[u8]) -> Result<String, Error> {
             encoding: encoding.name(),
         });
     }
-    Ok(text)
+    Ok(markup::uncolour(&text)
+        .replace('\u{a0}', " ")
+        .nfc()
+        .collect())
 }

@@ -1,4 +1,4 @@
-//! Removes the markup of subtitles and Markdown.
+//! Removes the markup of subtitles, Markdown and terminals.
 //!
 //! People say "x < y" and "R&D", so only tags and entities that are known are markup.
 
@@ -92,6 +92,17 @@ fn entity(name: &str) -> Option<char> {
             char::from_u32(code.ok()?)
         }
     }
+}
+
+/// Drops the colour codes of a transcript that was saved from a terminal.
+pub fn uncolour(text: &str) -> String {
+    let mut pieces = text.split("\u{1b}[");
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let after_numbers = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        plain.push_str(after_numbers.strip_prefix('m').unwrap_or(piece));
+    }
+    plain
 }
 
 /// A line of text with its Markdown taken off.

@@ -65,7 +65,8 @@ fn timing(segment: &Segment, point: char) -> String {
 fn escape(text: &str) -> String {
     text.replace('&', "&amp;")
         .replace('<', "&lt;")
-        .replace('>', "&gt;").replace("{\\", "&#123;\\")
+        .replace('>', "&gt;")
+        .replace("{\\", "&#123;\\")
 }
 
 /// SubRip has no escapes, so an arrow is written as the character for one.

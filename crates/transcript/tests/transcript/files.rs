@@ -26,6 +26,12 @@ fn line_endings_and_byte_order_marks_change_nothing() {
 }
 
 #[test]
+fn hard_spaces_split_accents_and_colour_codes_change_nothing() {
+    let file = "00:01.0 --> 00:02.0\n\u{1b}[1;32m<v\u{a0}Zoe\u{308}>Hello.\u{1b}[0m";
+    assert_eq!(crate::heard(file), ["1-2|Zoë|Hello."]);
+}
+
+#[test]
 fn a_file_without_speech_is_an_error() {
     for file in ["", " \n\n", "WEBVTT\n"] {
         assert_eq!(read(file.as_bytes()), Err(Error::Empty));
