@@ -1,0 +1,109 @@
+//! Cuts text into sentences and words.
+//!
+//! Titles and quotes must be the speaker's own characters, so every word keeps its place in the
+//! text, and the lower-case form is only for matching.
+
+use std::ops::Range;
+
+use crate::numbers;
+
+/// Text with no punctuation is cut here, so that the work on a sentence is bounded.
+const LONGEST_SENTENCE_BYTES: usize = 2000;
+const TITLES: &str = "dr|mr|mrs|ms|prof|st|vs|e.g|i.e|approx";
+const SHORT_MONTHS: &str = "jan|feb|mar|apr|jun|jul|aug|sep|sept|oct|nov|dec";
+const SHORT_FORMS: &str = "a.m|p.m|etc|mon|tue|tues|wed|thu|thur|thurs|fri";
+const DAYS: &str = "monday|tuesday|wednesday|thursday|friday|saturday|sunday";
+
+pub struct Word {
+    /// In lower case, with straight apostrophes.
+    pub text: String,
+    pub span: Range<usize>,
+    pub is_capitalised: bool,
+    /// Punctuation follows.
+    pub ends_clause: bool,
+}
+
+impl Word {
+    /// Whether this is one of the words in `a|b|c`.
+    pub fn is(&self, choices: &str) -> bool {
+        among(&self.text, choices)
+    }
+}
+
+fn among(word: &str, choices: &str) -> bool {
+    choices
+        .as_bytes()
+        .split(|&byte| byte == b'|')
+        .any(|choice| choice == word.as_bytes())
+}
+
+pub struct Sentence {
+    pub span: Range<usize>,
+    pub words: Vec<Word>,
+}
+
+pub fn sentences(text: &str) -> impl Iterator<Item = Sentence> {
+    let mut words = words(text).peekable();
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        let mut sentence = Vec::new();
+        let mut end = text.len();
+        while let Some(mut word) = words.next() {
+            let next = words.peek();
+            let gap = &text[word.span.end..next.map_or(text.len(), |next| next.span.start)];
+            let marks = match next {
+                Some(next) if is_abbreviated(&word, next) => gap.strip_prefix('.').unwrap_or(gap),
+                _ => gap,
+            };
+            word.ends_clause = marks != "-" && marks.contains(|c| ",;:.!?…—–-()\n".contains(c));
+            let is_last = closes_sentence(marks) || word.span.end - start > LONGEST_SENTENCE_BYTES;
+            let gap_start = word.span.end;
+            sentence.push(word);
+            if is_last && next.is_some() {
+                end = gap_start + gap.rfind(char::is_whitespace).unwrap_or(gap.len());
+                break;
+            }
+        }
+        let whole = &text[start..end];
+        let span = end - whole.trim_start().len()..start + whole.trim_end().len();
+        start = end;
+        (!sentence.is_empty()).then_some(Sentence {
+            span,
+            words: sentence,
+        })
+    })
+}
+
+/// Three dots are a hesitation, and a dot with no space after it is part of a name like `.env`.
+fn closes_sentence(marks: &str) -> bool {
+    let has_stop = marks.contains('.') && !marks.contains("..") && !marks.ends_with('.');
+    has_stop || marks.contains(['!', '?', '\n'])
+}
+
+/// Whether a dot between these words belongs to the first, and ends no sentence.
+fn is_abbreviated(word: &Word, next: &Word) -> bool {
+    let runs_on = !next.is_capitalised || next.is(DAYS);
+    word.is(TITLES) || (runs_on && (word.is(SHORT_FORMS) || word.is(SHORT_MONTHS)))
+}
+
+/// Words keep the punctuation inside them (`3:30`, `friday's`, `notes-2027-03-05.md`), so that a
+/// part of one is never taken for a date. Only numbers like `twenty-first` come apart.
+fn words(text: &str) -> impl Iterator<Item = Word> {
+    let is_letter = |c: char| c.is_alphanumeric() || "$€£#%@&+".contains(c);
+    let place = move |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
+    text.split(|c: char| c.is_whitespace() || "—…".contains(c))
+        .flat_map(|chunk| chunk.split("..."))
+        .map(move |chunk| chunk.trim_matches(|c| !is_letter(c)))
+        .flat_map(|chunk| {
+            let is_number = chunk.contains('-') && chunk.split('-').all(numbers::is_spelled);
+            let is_list = !chunk.starts_with(|c: char| c.is_ascii_digit() || "$€£".contains(c));
+            chunk.split(move |c| (is_number && c == '-') || (is_list && c == ','))
+        })
+        .filter(|word| !word.is_empty())
+        .map(move |word| Word {
+            text: word.to_lowercase().replace('’', "'"),
+            span: place(word)..place(word) + word.len(),
+            is_capitalised: word.starts_with(char::is_uppercase),
+            ends_clause: false,
+        })
+}
