@@ -45,6 +45,11 @@ pub enum Event {
     Session(Session),
     Status(Status),
     Model(ModelState),
+    /// A microphone that could be used.
+    Device {
+        name: String,
+        selected: bool,
+    },
     Check(Check),
     Departure(Departure),
     Done,

@@ -28,7 +28,10 @@ pub enum Request {
         listen: Option<bool>,
         options: SpeechOptions,
     },
-    Stop,
+    /// The settings have changed, and the microphone is to follow them.
+    Configure {
+        options: SpeechOptions,
+    },
     Pause,
     Resume,
     Doctor {
@@ -82,7 +85,10 @@ pub enum Request {
         options: SpeechOptions,
     },
     RemoveModel {
-        name: String,
+        options: SpeechOptions,
+    },
+    Microphones {
+        options: SpeechOptions,
     },
     Privacy,
 }

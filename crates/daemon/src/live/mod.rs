@@ -1,0 +1,93 @@
+//! Live speech. An ear puts clips into a spool, and on another thread a scribe takes them out.
+
+mod ear;
+mod pace;
+mod scribe;
+mod spool;
+
+use std::io::Read;
+use std::net::Shutdown;
+use std::sync::Arc;
+use std::thread;
+
+use anyhow::{Result, ensure};
+use audio::Cutting;
+use protocol::{Event, Microphone, Moment, SpeechOptions};
+use speech::Urgency;
+
+pub use ear::Ear;
+pub use scribe::Scribe;
+pub use spool::{Spool, WhenFull};
+
+use crate::client::{Client, Input};
+use crate::daemon::Daemon;
+
+/// Listens to the samples that a client sends, until they end.
+pub fn listen(
+    daemon: &Arc<Daemon>,
+    client: &Client,
+    input: Input,
+    options: &SpeechOptions,
+    at: Option<Moment>,
+    held: bool,
+) -> Result<()> {
+    let engine = daemon.engine(options, Urgency::Live, client.reporter())?;
+    let ready = Event::Ready {
+        model: Some(engine.model().into()),
+    };
+    let cutting = if held {
+        Cutting::Held
+    } else {
+        Cutting::Live {
+            pause_ms: options.pause_ms as usize,
+        }
+    };
+    let spool = Arc::new(Spool::new(cutting, WhenFull::Wait, at));
+    let (socket, ear) = (input.get_ref().try_clone()?, Ear::new(Arc::clone(&spool)));
+    let scribe = Scribe::new(daemon, "stdin", engine, spool, client.reporter());
+    client.send(&ready)?;
+
+    let (missed, heard_all) = thread::scope(|scope| {
+        let reader = scope.spawn(|| read(daemon, client, input, ear));
+        let missed = scribe.run();
+        // If the scribe gave up, this is what ends the reader.
+        let _ = socket.shutdown(Shutdown::Read);
+        (missed, reader.join().unwrap_or(false))
+    });
+    let missed = missed?;
+    ensure!(
+        missed == 0,
+        "{missed} stretches of speech could not be transcribed; `hearken doctor` may say why"
+    );
+    ensure!(
+        heard_all,
+        "Hearken was stopped before the input ended; what came before is stored"
+    );
+    Ok(())
+}
+
+/// Returns whether it was the client that ended the input.
+fn read(daemon: &Daemon, client: &Client, mut input: Input, mut ear: Ear) -> bool {
+    let (mut bytes, mut kept) = (vec![0; 1 << 18], 0);
+    let mut was_paused = false;
+    while let Ok(count @ 1..) = input.read(&mut bytes[kept..]) {
+        let filled = kept + count;
+        let samples: Vec<_> = audio::from_s16le(&bytes[..filled]).collect();
+        // A read can end in the middle of a sample.
+        (bytes[0], kept) = (bytes[filled - 1], filled % 2);
+
+        let paused = daemon.paused.is_set();
+        let news = if paused {
+            ear.skip(samples.len(), None);
+            (!was_paused).then_some(Event::Microphone(Microphone::Paused))
+        } else {
+            ear.hear(&samples)
+        };
+        was_paused = paused;
+        if let Some(event) = news {
+            // A client that has gone sends no more either.
+            let _ = client.send(&event);
+        }
+    }
+    !daemon.stopping.is_set()
+}

@@ -1,0 +1,229 @@
+//! The transcribing side of live speech: recognise, store, and only then announce.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use audio::{Clip, samples_in};
+use jiff::ZonedDateTime;
+use memory::{NewSession, Store};
+use protocol::{Event, Gap, GapCause, Origin, SessionId};
+use speech::{Engine, Heard, Steady};
+
+use super::pace::Pace;
+use super::spool::{Spool, Work};
+use crate::daemon::{Daemon, Job, Listed};
+use crate::pipeline::{later, understand};
+
+/// With this much speech waiting, a smaller model takes over until none is.
+const BEHIND: usize = samples_in(60_000);
+const STORE_RETRY: Duration = Duration::from_secs(1);
+
+pub struct Scribe<A> {
+    daemon: Arc<Daemon>,
+    _listed: Listed,
+    source: &'static str,
+    engine: Engine,
+    spool: Arc<Spool>,
+    announce: A,
+    /// Begun with the first thing to store, so that silence leaves no trace.
+    session: Option<SessionId>,
+    pace: Pace,
+    line: Steady,
+    /// The final text of these samples, worked out during the closing pause.
+    early: Option<(Range<usize>, Heard)>,
+    behind: bool,
+    missed: usize,
+}
+
+impl<A: Fn(Event) -> bool> Scribe<A> {
+    pub fn new(
+        daemon: &Arc<Daemon>,
+        source: &'static str,
+        engine: Engine,
+        spool: Arc<Spool>,
+        announce: A,
+    ) -> Self {
+        let job = Job {
+            model: Some(engine.model().into()),
+            spool: Some(Arc::clone(&spool)),
+            ..Job::default()
+        };
+        Self {
+            daemon: Arc::clone(daemon),
+            _listed: daemon.list(job),
+            source,
+            engine,
+            spool,
+            announce,
+            session: None,
+            pace: Pace::default(),
+            line: Steady::default(),
+            early: None,
+            behind: false,
+            missed: 0,
+        }
+    }
+
+    /// Works until the spool is closed and empty. Returns how many clips the recogniser failed on.
+    pub fn run(mut self) -> Result<usize> {
+        while let Some(work) = self.spool.take(&mut self.pace, !self.line.is_empty()) {
+            match work {
+                Work::Partial(clip) => self.guess(clip),
+                Work::Early(clip) => self.anticipate(clip),
+                Work::Finish(clips) => self.finish(clips)?,
+                Work::Gap(samples, cause, zero) => self.record_gap(samples, cause, &zero)?,
+                Work::Quiet => self.clear_line(),
+            }
+        }
+        Ok(self.missed)
+    }
+
+    fn guess(&mut self, clip: Clip) {
+        let began = Instant::now();
+        // If the recogniser is broken, the final text reports it.
+        let (heard, cost) = self
+            .engine
+            .partial(clip)
+            .unwrap_or((Heard::default(), Duration::from_secs(1)));
+        self.pace.charge(began, cost);
+        self.show(&heard, false);
+    }
+
+    fn anticipate(&mut self, clip: Clip) {
+        let samples = clip.start..clip.end();
+        if let Ok(Some(heard)) = self.engine.early(clip) {
+            self.show(&heard, true);
+            self.early = Some((samples, heard));
+        }
+    }
+
+    fn show(&mut self, heard: &Heard, complete: bool) {
+        if let Some(text) = self.line.observe(&heard.words, complete) {
+            (self.announce)(Event::Partial { text: text.into() });
+        }
+    }
+
+    fn clear_line(&mut self) {
+        if !std::mem::take(&mut self.line).is_empty() {
+            (self.announce)(Event::Partial {
+                text: String::new(),
+            });
+        }
+    }
+
+    fn finish(&mut self, waiting: Vec<(Clip, ZonedDateTime)>) -> Result<()> {
+        self.behind = self
+            .spool
+            .is_behind_by(if self.behind { 0 } else { BEHIND });
+        let (mut clips, zeros): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
+        let spans: Vec<_> = clips.iter().map(|clip| clip.start..clip.end()).collect();
+        let early = self
+            .early
+            .take()
+            .filter(|(samples, _)| spans.first() == Some(samples));
+        let mut results: Vec<_> = early.map(|(_, heard)| heard).into_iter().collect();
+        clips.drain(..results.len());
+        self.engine.set_behind(self.behind);
+        match self.engine.finish(clips) {
+            Ok(rest) => results.extend(rest),
+            Err(error) => self.warn(&error.to_string()),
+        }
+
+        let mut results = results.into_iter();
+        for (samples, zero) in spans.into_iter().zip(zeros) {
+            match results.next() {
+                Some(heard) => self.record(heard, &zero)?,
+                None => {
+                    self.missed += 1;
+                    self.record_gap(samples, GapCause::Recogniser, &zero)?;
+                }
+            }
+            self.clear_line();
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, heard: Heard, zero: &ZonedDateTime) -> Result<()> {
+        if let Some(segment) = heard.whole() {
+            let entries = [understand(segment, heard.language, zero)];
+            self.store(|store, session| store.record(session, &entries))?;
+            self.line = Steady::default();
+        }
+        Ok(())
+    }
+
+    fn record_gap(
+        &mut self,
+        samples: Range<usize>,
+        cause: GapCause,
+        zero: &ZonedDateTime,
+    ) -> Result<()> {
+        let (start, end) = (audio::seconds(samples.start), audio::seconds(samples.end));
+        let at = (&later(zero, start)).into();
+        self.store(|store, session| {
+            Ok(vec![store.record_gap(Gap {
+                session,
+                at,
+                start,
+                end,
+                cause,
+            })?])
+        })
+    }
+
+    /// A full disk or a lock is waited out, while later speech collects in the spool.
+    fn store(
+        &mut self,
+        write: impl Fn(&mut Store, SessionId) -> memory::Result<Vec<Event>>,
+    ) -> Result<()> {
+        let mut warned = false;
+        loop {
+            match self.try_to_store(&write) {
+                Ok(events) => {
+                    for event in events {
+                        (self.announce)(event);
+                    }
+                    return Ok(());
+                }
+                Err(error)
+                    if warned && (self.spool.is_closed() || self.daemon.stopping.is_set()) =>
+                {
+                    self.spool.close(&[]);
+                    return Err(error.into());
+                }
+                Err(_) if warned => {}
+                Err(error) => self.warn(&format!(
+                    "speech cannot be stored, and is being held: {error}"
+                )),
+            }
+            warned = true;
+            std::thread::sleep(STORE_RETRY);
+        }
+    }
+
+    fn try_to_store(
+        &mut self,
+        write: impl Fn(&mut Store, SessionId) -> memory::Result<Vec<Event>>,
+    ) -> memory::Result<Vec<Event>> {
+        let mut store = self.daemon.store();
+        let session = match self.session {
+            Some(session) => session,
+            None => *self.session.insert(store.begin_session(&NewSession {
+                source: self.source.into(),
+                origin: Origin::Overheard,
+                at: self.spool.began(),
+                project: None,
+            })?),
+        };
+        write(&mut store, session)
+    }
+
+    fn warn(&self, message: &str) {
+        log::warn!("{message}");
+        (self.announce)(Event::Warning {
+            message: message.into(),
+        });
+    }
+}

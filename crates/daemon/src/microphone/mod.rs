@@ -1,0 +1,266 @@
+//! The one owner of the microphone.
+//!
+//! Requests only change what is wished for. The device is open exactly while somebody wishes it
+//! and Hearken is not paused, however many clients come and go.
+
+mod audience;
+mod capture;
+
+use std::io;
+use std::net::Shutdown;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use audio::Cutting;
+use parking_lot::{Condvar, Mutex};
+use protocol::{Event, Microphone as State, Moment, SpeechOptions};
+use speech::Urgency;
+
+use crate::client::{Client, Input};
+use crate::daemon::{Daemon, Flag};
+use crate::live::{Ear, Scribe, Spool, WhenFull};
+use audience::Audience;
+use capture::Capturing;
+
+#[derive(Clone, Default)]
+pub struct Wish {
+    /// `start --listen` asked for it.
+    pub background: bool,
+    /// So many `listen` commands are running.
+    pub listeners: usize,
+    pub options: Option<SpeechOptions>,
+    pub at: Option<Moment>,
+}
+
+struct Running {
+    options: SpeechOptions,
+    model: String,
+    stop: Arc<Flag>,
+    capture: JoinHandle<()>,
+    scribe: JoinHandle<Result<usize>>,
+}
+
+#[derive(Default)]
+pub struct Microphone {
+    control: Mutex<(Wish, Option<Running>)>,
+    state: Mutex<State>,
+    state_changed: Condvar,
+    audience: Audience,
+}
+
+impl Microphone {
+    pub fn state(&self, daemon: &Daemon) -> State {
+        match self.state.lock().clone() {
+            State::Off if daemon.paused.is_set() => State::Paused,
+            state => state,
+        }
+    }
+
+    fn set_state(&self, new: State) {
+        let mut state = self.state.lock();
+        if *state != new {
+            log::info!("microphone: {new:?}");
+            self.audience.tell(&Event::Microphone(new.clone()));
+            *state = new;
+            self.state_changed.notify_all();
+        }
+    }
+
+    /// Changes the wish and makes it so. `client` sees the progress if a model must be fetched.
+    pub fn update(
+        &self,
+        daemon: &Arc<Daemon>,
+        client: Option<&Client>,
+        change: impl FnOnce(&mut Wish),
+    ) -> Result<()> {
+        let mut control = self.control.lock();
+        let mut wish = control.0.clone();
+        change(&mut wish);
+        let allowed = !daemon.paused.is_set() && !daemon.stopping.is_set();
+        let wanted = wish
+            .options
+            .as_ref()
+            .filter(|_| allowed && (wish.background || wish.listeners > 0));
+        let running = control.1.as_ref().map(|running| &running.options);
+        let mut finished = Ok(());
+        if wanted != running {
+            // The new model is loaded first, so that a failure leaves things as they were.
+            let engine = wanted
+                .map(|options| load(daemon, client, options))
+                .transpose()?;
+            finished = control.1.take().map_or(Ok(()), Running::finish);
+            self.set_state(match &engine {
+                Some(_) => State::Starting,
+                None if daemon.paused.is_set() => State::Paused,
+                None => State::Off,
+            });
+            control.1 = wanted
+                .zip(engine)
+                .map(|(options, engine)| Running::start(daemon, engine, options, wish.at.take()));
+            self.state_changed
+                .wait_while(&mut self.state.lock(), |state| *state == State::Starting);
+        } else if wanted.is_none() {
+            self.set_state(if daemon.paused.is_set() {
+                State::Paused
+            } else {
+                State::Off
+            });
+        }
+        control.0 = wish;
+        finished
+    }
+}
+
+/// Progress is for the client that asked. Warnings come later, and are for whoever listens then.
+fn load(
+    daemon: &Arc<Daemon>,
+    client: Option<&Client>,
+    options: &SpeechOptions,
+) -> Result<speech::Engine> {
+    let (asker, tell) = (client.map(Client::reporter), teller(daemon));
+    daemon.engine(options, Urgency::Live, move |event| {
+        match (&event, &asker) {
+            (Event::Progress(_), Some(report)) => report(event),
+            _ => tell(event),
+        }
+    })
+}
+
+fn teller(daemon: &Arc<Daemon>) -> impl Fn(Event) -> bool + use<> {
+    let daemon = Arc::clone(daemon);
+    move |event| {
+        daemon.microphone.audience.tell(&event);
+        true
+    }
+}
+
+impl Running {
+    fn start(
+        daemon: &Arc<Daemon>,
+        engine: speech::Engine,
+        options: &SpeechOptions,
+        at: Option<Moment>,
+    ) -> Self {
+        let cutting = Cutting::Live {
+            pause_ms: options.pause_ms as usize,
+        };
+        let spool = Arc::new(Spool::new(cutting, WhenFull::Drop, at));
+        let (model, stop) = (engine.model().to_owned(), Arc::new(Flag::default()));
+        let scribe = Scribe::new(
+            daemon,
+            "microphone",
+            engine,
+            Arc::clone(&spool),
+            teller(daemon),
+        );
+        let capture = thread::spawn({
+            let (daemon, stop, preferred) = (
+                Arc::clone(daemon),
+                Arc::clone(&stop),
+                options.microphones.clone(),
+            );
+            move || {
+                let capturing = Capturing {
+                    microphone: &daemon.microphone,
+                    preferred: &preferred,
+                    stop: &stop,
+                    ear: Ear::new(spool),
+                    watch: Default::default(),
+                    last_heard: SystemTime::now(),
+                    failed: false,
+                };
+                capturing.run();
+            }
+        });
+        Self {
+            options: options.clone(),
+            model,
+            stop,
+            capture,
+            scribe: thread::spawn(|| scribe.run()),
+        }
+    }
+
+    /// Closes the device, and waits until all that it heard is stored.
+    fn finish(self) -> Result<()> {
+        self.stop.set(true);
+        self.capture.thread().unpark();
+        let stopped = self.capture.join().and(self.scribe.join());
+        stopped
+            .ok()
+            .context("listening ended in an internal error; the log says where")?
+            .map(drop)
+    }
+}
+
+/// In the order in which they would be used.
+pub fn devices(options: &SpeechOptions) -> Result<impl Iterator<Item = Event> + use<>> {
+    let ranked = audio::microphone::ranked(&options.microphones)?
+        .into_iter()
+        .enumerate();
+    Ok(ranked.map(|(place, device)| Event::Device {
+        name: device.name,
+        selected: place == 0,
+    }))
+}
+
+/// Shows a client what the microphone hears, and keeps it open until the client's input ends.
+pub fn listen(
+    daemon: &Arc<Daemon>,
+    client: &Client,
+    mut input: Input,
+    options: SpeechOptions,
+    at: Option<Moment>,
+) -> Result<()> {
+    let microphone = &daemon.microphone;
+    audio::microphone::best(&options.microphones)?;
+    let socket = input.get_ref().try_clone()?;
+    let mut shared = false;
+    microphone.update(daemon, Some(client), |wish| {
+        if wish.background || wish.listeners > 0 {
+            shared = wish.options.as_ref() != Some(&options) || at.is_some();
+        } else {
+            (wish.options, wish.at) = (Some(options), at);
+        }
+        wish.listeners += 1;
+    })?;
+    let seat = microphone.audience.admit();
+    let number = seat.number;
+
+    thread::scope(|scope| {
+        let leaving = scope.spawn(move || {
+            // However the input ends, the client is done.
+            let _ = io::copy(&mut input, &mut io::sink());
+            let released = microphone.update(daemon, None, |wish| wish.listeners -= 1);
+            let kept_up = microphone.audience.dismiss(number);
+            released.map(|()| kept_up)
+        });
+        let model = microphone
+            .control
+            .lock()
+            .1
+            .as_ref()
+            .map(|running| running.model.clone());
+        let mut opening = vec![
+            Event::Ready { model },
+            Event::Microphone(microphone.state(daemon)),
+        ];
+        if shared {
+            let message = "Hearken is listening already, and keeps the settings that it has".into();
+            opening.push(Event::Warning { message });
+        }
+        let sent = client.send_all(opening.into_iter().chain(seat));
+        let _ = socket.shutdown(Shutdown::Read);
+        let kept_up = leaving
+            .join()
+            .ok()
+            .context("an internal error; the log says where")??;
+        ensure!(
+            kept_up,
+            "this client fell too far behind; `hearken events` has what it missed"
+        );
+        sent
+    })
+}

@@ -1,0 +1,282 @@
+//! Every command and flag, and their help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use jiff::tz::TimeZone;
+use protocol::Moment;
+
+/// Commands in the order of the help, under what the user wants from them.
+pub const GROUPS: [(&str, &[&str]); 4] = [
+    ("Hear", &["listen", "import", "transcribe"]),
+    ("Recall", &["tasks", "search", "session", "events"]),
+    (
+        "Run in the background",
+        &["start", "status", "pause", "resume", "stop"],
+    ),
+    (
+        "Set up and check",
+        &["config", "models", "microphones", "doctor", "privacy"],
+    ),
+];
+
+#[derive(Parser)]
+#[command(name = "hearken", version, about, help_template = help_template())]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print one JSON object a line
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    User(UserCommand),
+    #[command(hide = true)]
+    Daemon { home: PathBuf },
+    #[command(hide = true, name = daemon::WORKER_COMMAND)]
+    Worker,
+}
+
+#[derive(Subcommand)]
+pub enum UserCommand {
+    /// Transcribe live speech and catch its to-dos
+    Listen {
+        /// Read 16 kHz mono s16le from standard input, in place of the microphone
+        #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
+        stdin: Option<String>,
+        /// Take all of standard input as meant, as if a key were held, and do not cut it at pauses
+        #[arg(long, requires = "stdin")]
+        hold: bool,
+        #[command(flatten)]
+        at: At,
+        #[command(flatten)]
+        speech: Speech,
+    },
+    /// Do the same for recordings and transcripts
+    Import {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        at: At,
+        /// File it under this project
+        #[arg(long, value_name = "KEY")]
+        project: Option<String>,
+        #[command(flatten)]
+        speech: Speech,
+    },
+    /// Print the text of recordings, and store nothing
+    Transcribe {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[arg(long, value_enum, default_value_t = Format::Txt, help = "How to lay the text out")]
+        format: Format,
+        #[command(flatten)]
+        speech: Speech,
+    },
+    /// List, add, complete and dismiss to-dos
+    Tasks {
+        #[command(subcommand)]
+        action: Option<Tasks>,
+    },
+    /// Find what was said
+    Search {
+        /// Words to look for; those between double quotes must stand together
+        #[arg(required = true)]
+        query: Vec<String>,
+        /// The most hits to show
+        #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+        limit: u32,
+    },
+    /// List sessions, or read one
+    Session {
+        #[command(subcommand)]
+        action: Option<Sessions>,
+    },
+    /// Print everything stored, in order
+    Events {
+        /// Start after this sequence number
+        #[arg(long, value_name = "SEQ", default_value_t = 0)]
+        after: i64,
+        /// Then wait for more
+        #[arg(long, short)]
+        follow: bool,
+    },
+    /// Start Hearken, with the senses that were left on
+    Start {
+        /// Switch the microphone on
+        #[arg(long)]
+        listen: bool,
+        /// Switch the microphone off
+        #[arg(long, conflicts_with = "listen")]
+        no_listen: bool,
+        #[command(flatten)]
+        speech: Speech,
+    },
+    /// Show what is running and listening
+    Status,
+    /// Stop hearing, until resumed
+    Pause,
+    /// Hear again after a pause
+    Resume,
+    /// Store what was said so far, and stop Hearken
+    Stop,
+    /// Show and change settings
+    Config {
+        #[command(subcommand)]
+        action: Option<Config>,
+    },
+    /// List, fetch and remove speech models
+    Models {
+        #[command(subcommand)]
+        action: Option<Models>,
+    },
+    /// List the microphones, in the order of preference
+    Microphones,
+    /// Try the microphone, the model and the database
+    Doctor,
+    /// List every request that left this machine
+    Privacy,
+}
+
+#[derive(Subcommand)]
+pub enum Tasks {
+    /// Show the open to-dos
+    List {
+        /// Also those that are done or dismissed
+        #[arg(long)]
+        all: bool,
+    },
+    /// Add one; a date in the text becomes its due date
+    Add {
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// File it under this project
+        #[arg(long, value_name = "KEY")]
+        project: Option<String>,
+        #[command(flatten)]
+        at: At,
+    },
+    /// Mark to-dos as done
+    Done(Ids),
+    /// Drop to-dos that are not wanted
+    Dismiss(Ids),
+    /// Put to-dos back on the list
+    Reopen(Ids),
+}
+
+#[derive(Args)]
+pub struct Ids {
+    #[arg(required = true, value_name = "ID")]
+    pub ids: Vec<i64>,
+}
+
+#[derive(Subcommand)]
+pub enum Sessions {
+    /// Show every session
+    List,
+    /// Print what was said in one
+    Show { id: i64 },
+}
+
+#[derive(Subcommand)]
+pub enum Config {
+    /// Show every setting
+    List,
+    /// Print one setting's value
+    Get { key: String },
+    /// Change a setting; a list is separated by commas
+    Set { key: String, value: String },
+    /// Return a setting to its default
+    Unset { key: String },
+    /// Print where the settings file is
+    Path,
+}
+
+#[derive(Subcommand)]
+pub enum Models {
+    /// Show the models, and which are installed
+    List,
+    /// Fetch a model, by default the selected one
+    Pull { model: Option<String> },
+    /// Delete a model from the cache
+    Remove { model: String },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Txt,
+    Srt,
+    Vtt,
+}
+
+#[derive(Args)]
+pub struct At {
+    /// As if said at this time, such as 2027-03-05T09:30; without an offset it is local
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    pub at: Option<Moment>,
+}
+
+#[derive(Args, Default)]
+pub struct Speech {
+    /// auto, a size such as tiny, base or small, or a checkpoint's folder
+    #[arg(long)]
+    pub model: Option<String>,
+    /// The spoken language, such as en or de; it is detected otherwise
+    #[arg(long, value_name = "CODE")]
+    pub language: Option<String>,
+    /// Threads for recognition
+    #[arg(long, value_name = "N")]
+    pub threads: Option<String>,
+}
+
+fn moment(text: &str) -> Result<Moment, String> {
+    let local = || {
+        let time = text
+            .parse::<jiff::civil::DateTime>()?
+            .to_zoned_datetime(TimeZone::system())?;
+        Ok(Moment::from(&time))
+    };
+    let parsed = text.parse().or_else(|_| local());
+    parsed.map_err(|_: jiff::Error| {
+        "write it like 2027-03-05, 2027-03-05T09:30 or 2027-03-05T09:30:00+01:00".into()
+    })
+}
+
+/// clap cannot group commands, so the list is laid out here from their own descriptions.
+fn help_template() -> String {
+    let all = UserCommand::augment_subcommands(clap::Command::new(""));
+    let (heading, literal) = (
+        all.get_styles().get_header(),
+        all.get_styles().get_literal(),
+    );
+    let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");
+    for (group, names) in GROUPS {
+        template += &format!("\n{heading}{group}:{heading:#}\n");
+        for command in names.iter().filter_map(|name| all.find_subcommand(name)) {
+            let about = command.get_about().cloned().unwrap_or_default();
+            template += &format!("  {literal}{:13}{literal:#}{about}\n", command.get_name());
+        }
+    }
+    template + &format!("\n{heading}Options:{heading:#}\n{{options}}")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn the_help_lists_every_command() {
+        let program = Arguments::command();
+        let shown = program
+            .get_subcommands()
+            .filter(|command| !command.is_hide_set());
+        let grouped = GROUPS.iter().flat_map(|(_, names)| names.iter().copied());
+        assert!(shown.map(clap::Command::get_name).eq(grouped));
+        program.debug_assert();
+    }
+}

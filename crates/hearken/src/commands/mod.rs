@@ -1,0 +1,197 @@
+//! Turns each command into requests, and shows the answers.
+
+mod config;
+mod files;
+mod listen;
+
+use anyhow::Result;
+use protocol::{Event, Request, SessionId, SpeechOptions, Status, TaskId, TaskStatus};
+use settings::{Home, Settings};
+
+use crate::Usage;
+use crate::arguments::{Config, Ids, Models, Sessions, Speech, Tasks, UserCommand};
+use crate::connection::Connection;
+use crate::view::View;
+
+pub struct Shell<'a> {
+    home: Home,
+    view: &'a mut View,
+}
+
+pub fn run(command: UserCommand, view: &mut View) -> Result<()> {
+    let mut shell = Shell {
+        home: Home::locate()?,
+        view,
+    };
+    match command {
+        UserCommand::Listen {
+            stdin,
+            hold,
+            at,
+            speech,
+        } => shell.listen(stdin.map(|_| hold), at.at, &speech),
+        UserCommand::Import {
+            files,
+            at,
+            project,
+            speech,
+        } => shell.import(&files, at.at, project, &speech),
+        UserCommand::Transcribe {
+            files,
+            format,
+            speech,
+        } => shell.transcribe(&files, format, &speech),
+        UserCommand::Tasks { action } => shell.tasks(action.unwrap_or(Tasks::List { all: false })),
+        UserCommand::Search { query, limit } => shell.list(
+            &Request::Search {
+                query: query.join(" "),
+                limit,
+            },
+            "Nothing was found.",
+        ),
+        UserCommand::Session {
+            action: None | Some(Sessions::List),
+        } => shell.list(
+            &Request::Sessions,
+            "No sessions yet. `hearken listen` begins one.",
+        ),
+        UserCommand::Session {
+            action: Some(Sessions::Show { id }),
+        } => {
+            let request = Request::Events {
+                after: 0,
+                session: Some(SessionId(id)),
+                follow: false,
+            };
+            shell.list(
+                &request,
+                "Nothing is stored under that number. `hearken session` lists them.",
+            )
+        }
+        UserCommand::Events { after, follow } => shell.ask(&Request::Events {
+            after,
+            session: None,
+            follow,
+        }),
+        UserCommand::Start {
+            listen,
+            no_listen,
+            speech,
+        } => {
+            let listen = (listen || no_listen).then_some(listen);
+            shell.ask(&Request::Start {
+                listen,
+                options: shell.options(&speech)?,
+            })
+        }
+        UserCommand::Status => match Connection::find(&shell.home)? {
+            Some(connection) => shell.show_answer(connection, &Request::Status).map(drop),
+            None => shell.view.show(&Event::Status(Status::default())),
+        },
+        UserCommand::Pause => shell.ask(&Request::Pause),
+        UserCommand::Resume => shell.ask(&Request::Resume),
+        UserCommand::Stop => {
+            Connection::find(&shell.home)?
+                .map_or(Ok(()), |connection| connection.stop(&shell.home))?;
+            shell.view.show(&Event::Status(Status::default()))
+        }
+        UserCommand::Config { action } => shell.config(action.unwrap_or(Config::List)),
+        UserCommand::Models { action } => shell.models(action.unwrap_or(Models::List)),
+        UserCommand::Microphones => {
+            let options = shell.options(&Speech::default())?;
+            shell.list(
+                &Request::Microphones { options },
+                "No microphone was found.",
+            )
+        }
+        UserCommand::Doctor => shell.ask(&Request::Doctor {
+            options: shell.options(&Speech::default())?,
+        }),
+        UserCommand::Privacy => shell.list(&Request::Privacy, "Nothing has left this machine."),
+    }
+}
+
+impl Shell<'_> {
+    fn options(&self, flags: &Speech) -> Result<SpeechOptions> {
+        let mut settings = Settings::load(&self.home)?;
+        for (name, flag) in [
+            ("model", &flags.model),
+            ("language", &flags.language),
+            ("threads", &flags.threads),
+        ] {
+            if let Some(text) = flag {
+                settings
+                    .flag(name, text)
+                    .map_err(|error| Usage(error.to_string()))?;
+            }
+        }
+        Ok(settings.speech())
+    }
+
+    fn ask(&mut self, request: &Request) -> Result<()> {
+        self.show_answer(Connection::open(&self.home)?, request)
+            .map(drop)
+    }
+
+    fn list(&mut self, request: &Request, if_empty: &str) -> Result<()> {
+        if self.show_answer(Connection::open(&self.home)?, request)? == 0 {
+            self.view.note(if_empty);
+        }
+        Ok(())
+    }
+
+    /// Returns how many events there were.
+    fn show_answer(&mut self, mut connection: Connection, request: &Request) -> Result<usize> {
+        connection.send(request)?;
+        let mut count = 0;
+        while let Some(event) = connection.next()? {
+            self.view.show(&event)?;
+            count += 1;
+        }
+        Ok(count)
+    }
+
+    fn tasks(&mut self, action: Tasks) -> Result<()> {
+        let (Ids { ids }, status) = match action {
+            Tasks::List { all } => return self.list(&Request::Tasks { all }, "Nothing to do."),
+            Tasks::Add { text, project, at } => {
+                // This terminal's zone may not be the daemon's.
+                let at = at.at.unwrap_or((&jiff::ZonedDateTime::now()).into());
+                return self.ask(&Request::AddTask {
+                    text: text.join(" "),
+                    at: Some(at),
+                    project,
+                });
+            }
+            Tasks::Done(ids) => (ids, TaskStatus::Done),
+            Tasks::Dismiss(ids) => (ids, TaskStatus::Dismissed),
+            Tasks::Reopen(ids) => (ids, TaskStatus::Open),
+        };
+        ids.into_iter().try_for_each(|id| {
+            self.ask(&Request::MarkTask {
+                id: TaskId(id),
+                status,
+            })
+        })
+    }
+
+    fn models(&mut self, action: Models) -> Result<()> {
+        let named = |model| {
+            self.options(&Speech {
+                model,
+                ..Speech::default()
+            })
+        };
+        match action {
+            Models::List => self.ask(&Request::Models {
+                options: named(None)?,
+            }),
+            Models::Pull { model } => self.ask(&Request::PullModel {
+                options: named(model)?,
+            }),
+            Models::Remove { model } => self.ask(&Request::RemoveModel {
+                options: named(Some(model))?,
+            }),
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! Each event as text for a person.
+
+use console::style;
+use jiff::ZonedDateTime;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use protocol::{
+    Check, Due, Event, Gap, GapCause, Health, Hit, Microphone, ModelState, Moment, Status, Task,
+    TaskStatus,
+};
+
+/// How to say when something was said.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Clock {
+    Calendar,
+    Day,
+    Recording,
+}
+
+/// Empty for an event that has no line of its own.
+pub fn render(event: &Event, clock: Clock) -> String {
+    let when = |at: Moment, start: f64| match clock {
+        Clock::Calendar => style(date_and_time(at)).dim(),
+        Clock::Day => style(local(at).strftime("%H:%M:%S").to_string()).dim(),
+        Clock::Recording => style(format!("{:>8}", minutes(start))).dim(),
+    };
+    match event {
+        Event::Utterance(stored) => {
+            let segment = &stored.item.segment;
+            format!(
+                "{}  {}",
+                when(stored.item.at, segment.start),
+                said(segment.speaker.as_deref(), &segment.text)
+            )
+        }
+        Event::Task(stored) if clock == Clock::Calendar => task(&stored.item),
+        Event::Task(stored) => format!("{:10}{}", "", task(&stored.item)),
+        Event::Gap(stored) => format!(
+            "{}  {}",
+            when(stored.item.at, stored.item.start),
+            style(gap(&stored.item)).yellow()
+        ),
+        Event::Imported {
+            file, known: true, ..
+        } => format!(
+            "{} was imported before, so nothing was added.",
+            printable(file)
+        ),
+        Event::Imported {
+            file,
+            utterances,
+            tasks,
+            ..
+        } => {
+            let counts = format!(
+                "{}, {}",
+                counted(*utterances, "utterance"),
+                counted(*tasks, "to-do")
+            );
+            format!("{} {}: {counts}", style("✓").green(), printable(file))
+        }
+        Event::Hit(found) => hit(found),
+        Event::Session(session) => {
+            let count = style(counted(session.utterances, "utterance")).dim();
+            format!(
+                "{:>4}  {}  {}  {count}",
+                session.id.0,
+                when(session.at, 0.0),
+                printable(&session.source)
+            )
+        }
+        Event::Status(state) => status(state),
+        Event::Model(state) => model(state),
+        Event::Device { name, selected } => format!("{} {}", pointer(*selected), printable(name)),
+        Event::Check(finding) => check(finding),
+        Event::Departure(request) => {
+            let outcome = printable(request.outcome.as_deref().unwrap_or("no answer yet"));
+            format!(
+                "{}  {}  {}  {}",
+                when(request.at, 0.0),
+                request.what,
+                printable(&request.url),
+                style(outcome).dim()
+            )
+        }
+        _ => String::new(),
+    }
+}
+
+/// Text from a file or a service must not be able to steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+pub fn minutes(seconds: f64) -> String {
+    match seconds as u64 {
+        whole @ ..3600 => format!("{}:{:02}", whole / 60, whole % 60),
+        whole => format!("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60),
+    }
+}
+
+pub fn describe_microphone(state: &Microphone) -> String {
+    printable(&match state {
+        Microphone::Off => "off; `hearken start --listen` switches it on".into(),
+        Microphone::Paused => "paused; `hearken resume` ends the pause".into(),
+        Microphone::Starting => "starting".into(),
+        Microphone::Listening { device } => format!("listening to {device}"),
+        Microphone::Silent { device } => format!("{device} delivers only silence; is it muted?"),
+        Microphone::Lost { reason } => format!("trying again, because {reason}"),
+    })
+}
+
+fn local(moment: Moment) -> ZonedDateTime {
+    moment.in_zone(&TimeZone::system())
+}
+
+fn date_and_time(moment: Moment) -> String {
+    local(moment).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn said(speaker: Option<&str>, text: &str) -> String {
+    match speaker {
+        Some(name) => format!("{}: {}", style(printable(name)).cyan(), printable(text)),
+        None => printable(text),
+    }
+}
+
+fn task(task: &Task) -> String {
+    let title = style(printable(&task.title));
+    let (mark, title) = match task.status {
+        TaskStatus::Open => (style("☐").yellow(), title.bold()),
+        TaskStatus::Done => (style("✓").green(), title),
+        TaskStatus::Dismissed => (style("✗").dim(), title.dim()),
+    };
+    let mut line = format!("{mark} {} {title}", style(format!("#{}", task.id.0)).dim());
+    if let Some(due) = task.due {
+        let today = ZonedDateTime::now().date();
+        let (date, text) = match due {
+            Due::Day(date) => (date, day(date, today)),
+            Due::Time(moment) => {
+                let time = local(moment);
+                (
+                    time.date(),
+                    format!("{} at {}", day(time.date(), today), time.strftime("%H:%M")),
+                )
+            }
+        };
+        let is_late = date < today && task.status == TaskStatus::Open;
+        line += &format!(
+            "  {}",
+            if is_late {
+                style(text).red()
+            } else {
+                style(text).yellow()
+            }
+        );
+    }
+    let others = task
+        .owner
+        .iter()
+        .filter(|owner| *owner != "me")
+        .chain(&task.project);
+    others.fold(line, |line, name| {
+        format!("{line}  {}", style(printable(name)).cyan())
+    })
+}
+
+fn day(date: Date, today: Date) -> String {
+    if date == today {
+        "today".into()
+    } else if today.tomorrow().is_ok_and(|tomorrow| tomorrow == date) {
+        "tomorrow".into()
+    } else if date.year() == today.year() {
+        date.strftime("%a %-d %b").to_string()
+    } else {
+        date.strftime("%a %-d %b %Y").to_string()
+    }
+}
+
+fn gap(gap: &Gap) -> String {
+    let cause = match gap.cause {
+        GapCause::Microphone => "the microphone delivered nothing",
+        GapCause::Overflow => "more was said than could be held",
+        GapCause::Recogniser => "the recogniser failed",
+    };
+    format!(
+        "[{} missed: {cause}]",
+        minutes((gap.end - gap.start).ceil())
+    )
+}
+
+fn hit(hit: &Hit) -> String {
+    let place = match hit.source.rsplit_once('/') {
+        Some((_, file)) => format!("{} at {}", printable(file), minutes(hit.start)),
+        None => printable(&hit.source),
+    };
+    let about = format!(
+        "{}  {place}, session {}",
+        date_and_time(hit.at),
+        hit.session.0
+    );
+    format!(
+        "{}\n  {}",
+        said(hit.speaker.as_deref(), &hit.text),
+        style(about).dim()
+    )
+}
+
+fn status(status: &Status) -> String {
+    let Some(pid) = status.pid else {
+        return "Hearken is not running.".into();
+    };
+    let mut rows = vec![("Microphone", describe_microphone(&status.senses.microphone))];
+    rows.extend(
+        status
+            .models
+            .iter()
+            .map(|model| ("Model", printable(model))),
+    );
+    rows.extend(status.files.iter().map(|file| ("Reading", printable(file))));
+    if status.waiting_seconds > 0.0 {
+        rows.push((
+            "Waiting",
+            format!("{} of speech", minutes(status.waiting_seconds)),
+        ));
+    }
+    let heading = format!(
+        "Hearken is running {}",
+        style(format!("(process {pid})")).dim()
+    );
+    rows.iter().fold(heading, |text, (name, value)| {
+        format!("{text}\n  {:12}{value}", style(name).dim())
+    })
+}
+
+fn pointer(selected: bool) -> char {
+    if selected { '▸' } else { ' ' }
+}
+
+fn model(model: &ModelState) -> String {
+    let state = match model.installed {
+        true => style(format!("installed, {} MB", model.disk_bytes / 1_000_000)).green(),
+        false => style(format!(
+            "not installed, {} MB to fetch",
+            model.download_bytes / 1_000_000
+        ))
+        .dim(),
+    };
+    format!(
+        "{} {:15} {state}",
+        pointer(model.selected),
+        printable(&model.name)
+    )
+}
+
+fn check(check: &Check) -> String {
+    let mark = match check.health {
+        Health::Ok => style("✓").green(),
+        Health::Warning => style("!").yellow(),
+        Health::Failed => style("✗").red(),
+    };
+    format!("{mark} {:12}{}", check.name, printable(&check.detail))
+}

@@ -1,0 +1,105 @@
+//! What the user sees: results on stdout, and on a terminal one moving line on stderr below them.
+
+mod footer;
+mod lines;
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use console::style;
+use protocol::{Event, Microphone};
+use serde::Serialize;
+
+use footer::Footer;
+pub use lines::printable;
+use lines::{Clock, describe_microphone};
+
+pub struct View {
+    json: bool,
+    clock: Clock,
+    footer: Footer,
+    /// The last state that was mentioned, while listening.
+    microphone: Option<Microphone>,
+}
+
+impl View {
+    pub fn new(json: bool) -> Self {
+        Self {
+            json,
+            clock: Clock::Calendar,
+            footer: Footer::default(),
+            microphone: None,
+        }
+    }
+
+    /// Shows utterances with their place in the recording.
+    pub fn count_from_start(&mut self) {
+        self.clock = Clock::Recording;
+    }
+
+    /// Shows utterances with the time of day, and the level and the live words below them.
+    pub fn go_live(&mut self) {
+        self.clock = Clock::Day;
+        if !self.json {
+            self.footer.go_live();
+        }
+    }
+
+    pub fn show(&mut self, event: &Event) -> Result<()> {
+        self.footer.follow(event);
+        match event {
+            Event::Level { .. } | Event::Progress(_) => {}
+            Event::Warning { message } => self.aside(&format!(
+                "{} {}",
+                style("warning:").for_stderr().yellow(),
+                printable(message)
+            )),
+            Event::Microphone(state) if !self.json => self.mention(state),
+            _ => self.print(event, &lines::render(event, self.clock))?,
+        }
+        Ok(())
+    }
+
+    /// Prints `value` under `--json`, and otherwise `text` unless it is empty.
+    pub fn print(&mut self, value: &impl Serialize, text: &str) -> Result<()> {
+        let line = if self.json {
+            &serde_json::to_string(value)?
+        } else {
+            text
+        };
+        if !line.is_empty() {
+            self.footer.above(|| writeln!(io::stdout(), "{line}"))?;
+        }
+        Ok(())
+    }
+
+    pub fn note(&mut self, text: &str) {
+        if !self.json {
+            self.aside(&style(printable(text)).for_stderr().dim().to_string());
+        }
+    }
+
+    pub fn error(&mut self, message: &str) {
+        self.footer = Footer::default();
+        let lines: Vec<_> = message.lines().map(printable).collect();
+        self.aside(&format!(
+            "{} {}",
+            style("error:").for_stderr().red().bold(),
+            lines.join("\n")
+        ));
+    }
+
+    /// The footer shows a silent microphone, which some go in and out of with every sentence.
+    fn mention(&mut self, state: &Microphone) {
+        let passing = matches!(state, Microphone::Off | Microphone::Starting)
+            || matches!(state, Microphone::Silent { .. }) && self.footer.is_visible();
+        if !passing && self.microphone.replace(state.clone()).as_ref() != Some(state) {
+            self.note(&format!("Microphone: {}", describe_microphone(state)));
+        }
+    }
+
+    fn aside(&mut self, line: &str) {
+        // There is nowhere left to report that this failed.
+        let _ = self.footer.above(|| writeln!(io::stderr(), "{line}"));
+    }
+}

@@ -1,0 +1,3 @@
+SELECT *, (SELECT count(*) FROM utterances WHERE session = sessions.id) AS utterances
+FROM sessions
+ORDER BY id

@@ -1,0 +1,36 @@
+//! Where Hearken keeps things, and how the user has set it up. Shared by the daemon and clients.
+
+mod home;
+mod keys;
+mod values;
+
+use std::io;
+use std::path::PathBuf;
+
+pub use home::Home;
+pub use keys::{KEYS, Key};
+pub use values::{Layer, Settings, Value};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no home folder; set HEARKEN_HOME")]
+    NoHome,
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error("{}: {cause}", path.display())]
+    Syntax {
+        path: PathBuf,
+        cause: Box<toml_edit::TomlError>,
+    },
+    #[error("there is no setting \"{0}\"; `hearken config` lists them")]
+    UnknownKey(String),
+    #[error("{place} must be {expected}")]
+    Invalid { place: String, expected: String },
+}
+
+impl Error {
+    fn at(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        let path = path.into();
+        |cause| Self::File { path, cause }
+    }
+}

@@ -1,0 +1,166 @@
+//! One stream's recogniser: keeps a worker alive, and asks the service first if there is one.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use audio::Clip;
+use models::network::Ledger;
+use protocol::{Event, SpeechOptions};
+use serde::{Deserialize, Serialize};
+
+use crate::service::Remote;
+use crate::worker::{Answer, Job, Worker};
+use crate::{Catalogue, Choice, Error, Heard};
+
+/// What an engine needs from the program around it.
+#[derive(Clone)]
+pub struct Host {
+    /// Calls [`crate::serve`] when given [`crate::WORKER_COMMAND`].
+    pub program: PathBuf,
+    pub ledger: Arc<dyn Ledger>,
+    /// Takes progress and warnings. Breaking calls off a download.
+    pub report: Arc<dyn Fn(Event) -> ControlFlow<()> + Send + Sync>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Urgency {
+    /// Someone is speaking and waits for the words.
+    Live,
+    /// A file, which gets the processor when live speech does not want it.
+    Background,
+}
+
+pub struct Engine {
+    host: Host,
+    options: SpeechOptions,
+    urgency: Urgency,
+    catalogue: Catalogue,
+    chosen: Choice,
+    /// A smaller model, while the chosen one cannot keep up.
+    stand_in: Option<Choice>,
+    worker: Option<Worker>,
+    remote: Option<Remote>,
+}
+
+impl Engine {
+    /// Loads the model, first fetching it if it is missing or damaged.
+    pub fn start(host: Host, options: &SpeechOptions, urgency: Urgency) -> Result<Self, Error> {
+        let catalogue = Catalogue::open()?;
+        let chosen = catalogue.choose(&options.model, options.threads)?;
+        let load = || {
+            catalogue.install(&chosen, &host)?;
+            Worker::start(&host.program, &catalogue.path(&chosen), options, urgency)
+        };
+        let worker = match load() {
+            Err(Error::Damaged) => {
+                log::warn!("replacing a damaged model");
+                catalogue.remove(&chosen)?;
+                load()?
+            }
+            other => other?,
+        };
+        let remote = |service| Remote::new(service, options, Arc::clone(&host.ledger));
+        Ok(Self {
+            remote: options.service.as_ref().map(remote),
+            worker: Some(worker),
+            stand_in: None,
+            options: options.clone(),
+            host,
+            urgency,
+            catalogue,
+            chosen,
+        })
+    }
+
+    pub fn model(&self) -> &str {
+        &self.chosen.name
+    }
+
+    /// A guess at a clip that is still being spoken, and the processor time that it took.
+    pub fn partial(&mut self, clip: Clip) -> Result<(Heard, Duration), Error> {
+        let mut answer = self.run(&Job::Partial(clip))?;
+        Ok((answer.heard.pop().unwrap_or_default(), answer.cost))
+    }
+
+    /// The final text of a clip that has paused, if it is cheap enough to risk being wasted.
+    pub fn early(&mut self, clip: Clip) -> Result<Option<Heard>, Error> {
+        if self
+            .remote
+            .as_ref()
+            .is_some_and(|remote| remote.is_available(Instant::now()))
+        {
+            return Ok(None);
+        }
+        Ok(self.run(&Job::Early(clip))?.heard.pop())
+    }
+
+    /// The final text of each clip.
+    pub fn finish(&mut self, mut clips: Vec<Clip>) -> Result<Vec<Heard>, Error> {
+        let mut results = Vec::new();
+        while let Some(remote) = self
+            .remote
+            .as_mut()
+            .filter(|remote| remote.is_available(Instant::now()))
+            && let Some(clip) = clips.get(results.len())
+        {
+            match remote.transcribe(clip) {
+                Ok(heard) => results.push(heard),
+                Err(message) => self.warn(message),
+            }
+        }
+        clips.drain(..results.len());
+        if !clips.is_empty() {
+            results.extend(self.run(&Job::Finish(clips))?.heard);
+        }
+        Ok(results)
+    }
+
+    /// Takes a smaller model, if one is installed, for as long as speech is piling up.
+    pub fn set_behind(&mut self, behind: bool) {
+        if behind == self.stand_in.is_some() {
+            return;
+        }
+        self.stand_in = behind
+            .then(|| self.catalogue.smaller(&self.chosen))
+            .flatten();
+        if let Some(smaller) = &self.stand_in {
+            self.warn(format!(
+                "falling behind, so catching up with the {} model",
+                smaller.name
+            ));
+        }
+        if behind == self.stand_in.is_some() {
+            self.worker = None;
+        }
+    }
+
+    fn warn(&self, message: String) {
+        log::warn!("{message}");
+        // Nobody may be there to read it, and the work goes on either way.
+        let _ = (self.host.report)(Event::Warning { message });
+    }
+
+    fn run(&mut self, job: &Job) -> Result<Answer, Error> {
+        self.attempt(job).or_else(|error| {
+            log::warn!("trying again, because {error}");
+            self.attempt(job)
+        })
+    }
+
+    fn attempt(&mut self, job: &Job) -> Result<Answer, Error> {
+        let mut worker = match self.worker.take() {
+            Some(worker) => worker,
+            None => {
+                let model = self
+                    .catalogue
+                    .path(self.stand_in.as_ref().unwrap_or(&self.chosen));
+                Worker::start(&self.host.program, &model, &self.options, self.urgency)?
+            }
+        };
+        let answer = worker.run(job)?;
+        self.worker = Some(worker);
+        Ok(answer)
+    }
+}

@@ -1,0 +1,134 @@
+//! What was heard in a clip, and how that becomes segments.
+
+use std::ops::Range;
+
+use protocol::{Segment, Word};
+use serde::{Deserialize, Serialize};
+
+/// A pause of this many samples ends a sentence, punctuated or not.
+const LONG_PAUSE: usize = audio::samples_in(1500);
+/// A sentence longer than this is also ended at a comma, so that it fits a subtitle.
+const LONG_SENTENCE: usize = audio::samples_in(10_000);
+const TITLES: [&str; 11] = [
+    "mr", "mrs", "ms", "dr", "prof", "st", "sr", "sra", "jr", "vs", "mt",
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeardWord {
+    /// With the space before it, if it has one.
+    pub text: String,
+    /// Counted from the start of the stream.
+    pub samples: Range<usize>,
+    pub probability: f32,
+}
+
+/// No words means that there was no speech.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Heard {
+    pub words: Vec<HeardWord>,
+    pub language: Option<String>,
+    /// The words are whole phrases, with only the clip's times.
+    pub untimed: bool,
+}
+
+impl Heard {
+    pub fn whole(&self) -> Option<Segment> {
+        self.segment(&self.words)
+    }
+
+    pub fn sentences(&self) -> Vec<Segment> {
+        let (mut segments, mut first) = (Vec::new(), 0);
+        for (index, pair) in self.words.windows(2).enumerate() {
+            let (word, next) = (&pair[0], &pair[1]);
+            let is_long = word.samples.end - self.words[first].samples.start > LONG_SENTENCE;
+            if ends_sentence(&word.text, &next.text)
+                || next.samples.start.saturating_sub(word.samples.end) >= LONG_PAUSE
+                || is_long && word.text.ends_with([',', ';', '，', '、'])
+            {
+                segments.extend(self.segment(&self.words[first..=index]));
+                first = index + 1;
+            }
+        }
+        segments.extend(self.segment(&self.words[first..]));
+        segments
+    }
+
+    fn segment(&self, words: &[HeardWord]) -> Option<Segment> {
+        let timed = words.iter().filter(|_| !self.untimed).map(|word| Word {
+            text: word.text.trim().into(),
+            start: audio::seconds(word.samples.start),
+            end: audio::seconds(word.samples.end),
+        });
+        Some(Segment {
+            start: audio::seconds(words.first()?.samples.start),
+            end: audio::seconds(words.last()?.samples.end),
+            text: text_of(words),
+            speaker: None,
+            words: timed.collect(),
+        })
+    }
+}
+
+pub fn text_of(words: &[HeardWord]) -> String {
+    words
+        .iter()
+        .map(|word| word.text.as_str())
+        .collect::<String>()
+        .trim()
+        .into()
+}
+
+/// A word without its case and punctuation.
+pub fn bare(word: &str) -> String {
+    word.chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+fn ends_sentence(word: &str, next: &str) -> bool {
+    let word = word.trim().trim_end_matches(['"', '”', '’']);
+    let goes_on = next
+        .trim_start()
+        .starts_with(|letter: char| letter.is_lowercase() || letter.is_numeric());
+    match word.strip_suffix('.') {
+        // "p.m." and "J." end in a stop as well.
+        Some(stem) => {
+            !goes_on
+                && !stem.contains('.')
+                && stem.len() > 1
+                && !TITLES.contains(&bare(stem).as_str())
+        }
+        None => word.ends_with(['?', '!', '。', '？', '！']) && !goes_on,
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    /// A word every 300 ms.
+    pub fn words(text: &str, probability: f32) -> Vec<HeardWord> {
+        let word = |(index, word)| HeardWord {
+            text: format!(" {word}"),
+            samples: index * 4800..(index + 1) * 4800,
+            probability,
+        };
+        text.split_whitespace().enumerate().map(word).collect()
+    }
+
+    #[test]
+    fn sentences_end_at_stops_but_not_at_abbreviations() {
+        let heard = Heard {
+            words: words("Call Dr. Wu at 3 p.m. Friday. Is that right? Yes", 1.0),
+            ..Heard::default()
+        };
+        let sentences = heard.sentences();
+        let texts: Vec<_> = sentences.iter().map(|segment| &segment.text).collect();
+        assert_eq!(
+            texts,
+            ["Call Dr. Wu at 3 p.m. Friday.", "Is that right?", "Yes"]
+        );
+        assert_eq!((sentences[1].start, sentences[1].end), (2.1, 3.0));
+    }
+}

@@ -1,0 +1,255 @@
+//! Decides how hard to listen, and what to believe.
+//!
+//! The short window is many times faster and as good on clear speech. In noise, or when its result
+//! looks doubtful, the full window has the last word. No clip's text is ever fed to the next, so
+//! a bad one cannot spread.
+
+use std::path::Path;
+
+use audio::{Clip, samples_in};
+use protocol::SpeechOptions;
+use whisper::{Encoded, Ending, Hypothesis, Language, Model, Request, Token, Window};
+
+use crate::heard::bare;
+use crate::{Heard, HeardWord};
+
+fn tune(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
+/// Below this many dB of signal to noise, the short window makes more mistakes.
+const NOISY: f32 = 13.0;
+/// A mean log-probability below this is doubtful.
+const DOUBTFUL: f32 = -0.8;
+/// How far back a partial pass revises what it heard.
+const REVISED: usize = samples_in(600);
+/// If the words end this long before the clip does, the decoder gave up early.
+const UNHEARD: usize = samples_in(2_500);
+
+/// The clip that is being spoken.
+struct Growing {
+    start: usize,
+    encoded: Encoded,
+    language: Language,
+    draft: Vec<Token>,
+}
+
+pub struct Recogniser {
+    model: Model,
+    vocabulary: Vec<String>,
+    prompt: Vec<Token>,
+    always_full: bool,
+    /// The language that was set, or else the one last heard at some length.
+    language: Language,
+    detects_language: bool,
+    growing: Option<Growing>,
+}
+
+impl Recogniser {
+    pub fn open(path: &Path, options: &SpeechOptions) -> Result<Self, whisper::Error> {
+        let model = Model::open(path)?;
+        let words = &options.vocabulary;
+        Ok(Self {
+            vocabulary: words
+                .iter()
+                .flat_map(|entry| entry.split_whitespace())
+                .map(bare)
+                .collect(),
+            prompt: if words.is_empty() {
+                Vec::new()
+            } else {
+                model.prompt(&format!("{}.", words.join(", ")))
+            },
+            always_full: options.window == protocol::Window::Full,
+            language: model.language(options.language.as_deref().unwrap_or("en"))?,
+            detects_language: options.language.is_none(),
+            growing: None,
+            model,
+        })
+    }
+
+    /// A quick guess at a clip that is still being spoken.
+    pub fn partial(&mut self, clip: &Clip) -> Heard {
+        let known = self
+            .growing
+            .take()
+            .filter(|growing| growing.start == clip.start);
+        let mut growing = known.unwrap_or_else(|| self.begin(clip));
+        self.model.extend(
+            &mut growing.encoded,
+            &clip.samples,
+            tune("REVISED", REVISED as f32) as usize,
+        );
+        let request = self.request(clip, &growing.encoded, growing.language, &growing.draft);
+        let guess = self.model.decode(&[request]).remove(0);
+        let heard = self.believe(clip, &guess);
+        (growing.language, growing.draft) = (guess.language, guess.tokens);
+        self.growing = Some(growing);
+        heard
+    }
+
+    /// The final text, if the short window is enough for it.
+    pub fn early(&mut self, clip: &Clip) -> Option<Heard> {
+        if self.window(clip) == Window::Full {
+            return None;
+        }
+        let guess = self.hear(&[(clip, Window::Short)]).remove(0);
+        let heard = (!is_doubtful(&guess) && unheard_rest(clip, &guess).is_none())
+            .then(|| self.conclude(clip, &guess));
+        if let Some(growing) = &mut self.growing {
+            growing.draft = guess.tokens;
+        }
+        heard
+    }
+
+    pub fn finish(&mut self, clips: &[Clip]) -> Vec<Heard> {
+        let attempts: Vec<_> = clips.iter().map(|clip| (clip, self.window(clip))).collect();
+        let guesses = self.hear(&attempts);
+        let mut results = Vec::new();
+        for ((clip, window), mut guess) in attempts.into_iter().zip(guesses) {
+            if std::env::var("DBG").is_ok() {
+                use std::io::Write;
+                let mut f = std::fs::File::options()
+                    .append(true)
+                    .create(true)
+                    .open("/tmp/dbg.log")
+                    .unwrap();
+                writeln!(
+                    f,
+                    "len {:.1} voiced {:.2} snr {:.0} {window:?} conf {:.2} ns {:.2} {:?} {} {}",
+                    audio::seconds(clip.samples.len()),
+                    audio::seconds(clip.voiced),
+                    audio::signal_to_noise(&clip.samples),
+                    guess.confidence,
+                    guess.no_speech,
+                    guess.ending,
+                    self.model.language_code(guess.language),
+                    guess
+                        .words
+                        .iter()
+                        .map(|w| w.text.as_str())
+                        .collect::<String>()
+                )
+                .unwrap();
+            }
+            if window == Window::Short && is_doubtful(&guess) {
+                guess = self.hear(&[(clip, Window::Full)]).remove(0);
+            }
+            let mut heard = self.conclude(clip, &guess);
+            if let Some(rest) = unheard_rest(clip, &guess).filter(|_| !heard.words.is_empty()) {
+                heard.words.extend(self.finish(&[rest]).remove(0).words);
+            }
+            results.push(heard);
+        }
+        self.growing = None;
+        results
+    }
+
+    fn begin(&self, clip: &Clip) -> Growing {
+        Growing {
+            start: clip.start,
+            encoded: self.model.silence(),
+            language: self.language,
+            draft: Vec::new(),
+        }
+    }
+
+    fn window(&self, clip: &Clip) -> Window {
+        if self.always_full || audio::signal_to_noise(&clip.samples) < tune("NOISY", NOISY) {
+            Window::Full
+        } else {
+            Window::Short
+        }
+    }
+
+    fn hear(&self, attempts: &[(&Clip, Window)]) -> Vec<Hypothesis> {
+        let encode = |(clip, window): &(&Clip, Window)| self.model.encode(&clip.samples, *window);
+        let encodings: Vec<_> = attempts.iter().map(encode).collect();
+        let requests = attempts.iter().zip(&encodings).map(|((clip, _), encoded)| {
+            match self
+                .growing
+                .as_ref()
+                .filter(|growing| growing.start == clip.start)
+            {
+                Some(growing) => self.request(clip, encoded, self.language, &growing.draft),
+                None => self.request(clip, encoded, self.language, &[]),
+            }
+        });
+        self.model.decode(&requests.collect::<Vec<_>>())
+    }
+
+    fn request<'a>(
+        &'a self,
+        clip: &Clip,
+        encoded: &'a Encoded,
+        language: Language,
+        draft: &'a [Token],
+    ) -> Request<'a> {
+        // A word or two can sound like any language, so short clips need more proof.
+        let proof = (6.0 / audio::seconds(clip.voiced) as f32).min(8.0);
+        Request {
+            clip: encoded,
+            language,
+            loyalty: if self.detects_language {
+                proof
+            } else {
+                f32::INFINITY
+            },
+            prompt: &self.prompt,
+            draft,
+        }
+    }
+
+    fn conclude(&mut self, clip: &Clip, guess: &Hypothesis) -> Heard {
+        let heard = self.believe(clip, guess);
+        if !heard.words.is_empty() && clip.voiced >= samples_in(2_000) {
+            self.language = guess.language;
+        }
+        heard
+    }
+
+    fn believe(&self, clip: &Clip, guess: &Hypothesis) -> Heard {
+        if is_invented(clip, guess) || self.recites_the_vocabulary(clip, guess) {
+            return Heard::default();
+        }
+        let place = |sample: usize| clip.start + sample.min(clip.samples.len());
+        let words = guess.words.iter().map(|word| HeardWord {
+            text: word.text.clone(),
+            samples: place(word.samples.start)..place(word.samples.end),
+            probability: word.probability,
+        });
+        Heard {
+            words: words.collect(),
+            language: Some(self.model.language_code(guess.language).into()),
+            untimed: false,
+        }
+    }
+
+    /// Given noise and a prompt, Whisper tends to read the prompt back.
+    fn recites_the_vocabulary(&self, clip: &Clip, guess: &Hypothesis) -> bool {
+        let is_listed = |word: &whisper::TimedWord| self.vocabulary.contains(&bare(&word.text));
+        guess.words.iter().all(is_listed) && clip.voiced < guess.words.len() * samples_in(200)
+    }
+}
+
+fn is_doubtful(guess: &Hypothesis) -> bool {
+    guess.ending != Ending::Finished || guess.confidence < tune("DOUBTFUL", DOUBTFUL)
+}
+
+/// Whisper writes something for any sound. Its own doubts and the voice detector's add up.
+fn is_invented(clip: &Clip, guess: &Hypothesis) -> bool {
+    let has_letters = guess.words.iter().any(|word| !bare(&word.text).is_empty());
+    let faint = clip.voiced < samples_in(400);
+    !has_letters || guess.no_speech > 0.6 && (guess.confidence < -1.0 || faint)
+}
+
+/// The end of the clip, if the decoder stopped or lost its way well before it.
+fn unheard_rest(clip: &Clip, guess: &Hypothesis) -> Option<Clip> {
+    let heard = guess.words.last()?.samples.end;
+    let rest = clip.samples.get(heard..)?;
+    (heard >= samples_in(500) && rest.len() >= UNHEARD).then(|| Clip {
+        start: clip.start + heard,
+        samples: rest.to_vec(),
+        voiced: clip.voiced.saturating_sub(heard),
+    })
+}

@@ -1,0 +1,82 @@
+//! The worker's side: answers jobs on its standard input, a socket, until that closes.
+
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use audio::Clip;
+use rustix::time::{ClockId, clock_gettime};
+
+use super::{Answer, Job, Refusal, Role, receive, send};
+use crate::Urgency;
+use crate::recogniser::Recogniser;
+
+/// How politely a file's worker yields the processor: live speech gets about thirty times its share.
+const NICENESS: i32 = 15;
+
+pub fn serve() -> io::Result<()> {
+    let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let (model, options, urgency) = match receive(&mut socket)? {
+        Role::Convert { checkpoint, target } => {
+            return send(
+                &mut socket,
+                &whisper::convert(&checkpoint, &target).map_err(refusal),
+            );
+        }
+        Role::Recognise {
+            model,
+            options,
+            urgency,
+        } => (model, options, urgency),
+    };
+    if urgency == Urgency::Background {
+        // Threads inherit this, so it comes before the pool.
+        rustix::process::nice(NICENESS)?;
+    }
+    // This thread joins the pool, or every product would start by waking another.
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(options.threads)
+        .use_current_thread();
+    pool.build_global().map_err(io::Error::other)?;
+
+    let mut recogniser = match Recogniser::open(&model, &options) {
+        Ok(recogniser) => recogniser,
+        Err(error) => return send(&mut socket, &Err::<(), _>(refusal(error))),
+    };
+    if urgency == Urgency::Live {
+        // Brings the weights in from disk before the first word needs them.
+        let samples = vec![0.0; audio::FRAME];
+        recogniser.partial(&Clip {
+            start: usize::MAX / 2,
+            samples,
+            voiced: 0,
+        });
+    }
+    send(&mut socket, &Ok::<(), Refusal>(()))?;
+
+    while let Ok(job) = receive(&mut socket) {
+        let before = processor_time();
+        let heard = match job {
+            Job::Partial(clip) => vec![recogniser.partial(&clip)],
+            Job::Early(clip) => recogniser.early(&clip).into_iter().collect(),
+            Job::Finish(clips) => recogniser.finish(&clips),
+        };
+        let cost = processor_time() - before;
+        send(&mut socket, &Answer { heard, cost })?;
+    }
+    Ok(())
+}
+
+fn refusal(error: whisper::Error) -> Refusal {
+    match error {
+        whisper::Error::Damaged(_) => Refusal::Damaged,
+        other => Refusal::Other(other.to_string()),
+    }
+}
+
+fn processor_time() -> Duration {
+    clock_gettime(ClockId::ProcessCPUTime)
+        .try_into()
+        .unwrap_or_default()
+}

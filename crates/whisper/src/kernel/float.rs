@@ -1,0 +1,77 @@
+//! Operations on rows of floats.
+
+use std::sync::LazyLock;
+
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_tensor::Matrix;
+use rten_vecmath::{Exp, MaxNum, Sum, SumSquareSub};
+
+use super::vectorised;
+
+// An executor is `Sync` but not `Send`, so the static holds a reference.
+static GEMM: LazyLock<&GemmExecutor> = LazyLock::new(|| Box::leak(Box::default()));
+
+/// Views `data` as a matrix whose rows and columns lie `strides` apart.
+#[expect(clippy::expect_used, reason = "shapes are fixed by the model")]
+pub fn matrix<T>(data: &[T], shape: [usize; 2], strides: [usize; 2]) -> Matrix<'_, T> {
+    Matrix::from_slice_with_strides(shape, data, strides).expect("the data covers the shape")
+}
+
+pub fn pack(right: Matrix) -> PackedBMatrix<f32> {
+    GEMM.prepack_b(right)
+}
+
+/// Sets `out` to `scale * left * right`.
+#[expect(clippy::expect_used, reason = "shapes are fixed by the model")]
+pub fn multiply(out: &mut [f32], scale: f32, left: Matrix, right: GemmInputB<f32>) {
+    let options = GemmOptions {
+        alpha: scale,
+        ..GemmOptions::default()
+    };
+    GEMM.gemm(out, GemmInputA::Unpacked(left), right, options)
+        .expect("the shapes agree");
+}
+
+pub fn add(row: &mut [f32], other: &[f32]) {
+    row.iter_mut().zip(other).for_each(|(x, y)| *x += y);
+}
+
+pub fn max(row: &[f32]) -> f32 {
+    MaxNum::new(row).dispatch()
+}
+
+/// Layer normalisation.
+pub fn normalise(row: &[f32], gain: &[f32], bias: &[f32], out: &mut [f32]) {
+    let mean = Sum::new(row).dispatch() / row.len() as f32;
+    let variance = SumSquareSub::new(row, mean).dispatch() / row.len() as f32;
+    let scale = (variance + 1e-5).sqrt().recip();
+    vectorised(
+        #[inline(always)]
+        || {
+            for (((out, x), gain), bias) in out.iter_mut().zip(row).zip(gain).zip(bias) {
+                *out = (x - mean) * scale * gain + bias;
+            }
+        },
+    );
+}
+
+/// Replaces each score by `exp(score - top)` and returns their sum: a softmax, short of dividing.
+pub fn exponentiate(scores: &mut [f32], top: f32) -> f32 {
+    // Lower scores would give denormals, which are slow in every later product.
+    const FLOOR: f32 = -40.0;
+    vectorised(
+        #[inline(always)]
+        || {
+            for score in scores.iter_mut() {
+                *score = if *score - top > FLOOR {
+                    *score - top
+                } else {
+                    FLOOR
+                };
+            }
+        },
+    );
+    Exp {}.map_mut(scores);
+    Sum::new(scores).dispatch()
+}

@@ -1,0 +1,51 @@
+//! The two halves of a transformer layer. Each adds its result to the rows that it read.
+
+use super::linear::{Linear, Norm};
+use crate::Error;
+use crate::weights::Weights;
+
+pub struct Attention {
+    norm: Norm,
+    /// Gives queries, followed in self-attention by keys and values.
+    input: Linear,
+    output: Linear,
+}
+
+impl Attention {
+    pub fn load(weights: &Weights, name: &str) -> Result<Self, Error> {
+        Ok(Self {
+            norm: Norm::load(weights, &format!("{name}.norm"))?,
+            input: Linear::load(weights, &format!("{name}.input"))?,
+            output: Linear::load(weights, &format!("{name}.output"))?,
+        })
+    }
+
+    /// `attend` gets the projected rows, and writes what each one found.
+    pub fn apply(&self, rows: &mut [f32], attend: impl FnOnce(&[f32], &mut [f32])) {
+        let projected = self.input.apply(&self.norm.apply(rows));
+        let mut found = vec![0.0; rows.len()];
+        attend(&projected, &mut found);
+        self.output.add_to(rows, &self.output.input(&found));
+    }
+}
+
+pub struct FeedForward {
+    norm: Norm,
+    up: Linear,
+    down: Linear,
+}
+
+impl FeedForward {
+    pub fn load(weights: &Weights, name: &str) -> Result<Self, Error> {
+        Ok(Self {
+            norm: Norm::load(weights, &format!("{name}.norm"))?,
+            up: Linear::load(weights, &format!("{name}.up"))?,
+            down: Linear::load(weights, &format!("{name}.down"))?,
+        })
+    }
+
+    pub fn apply(&self, rows: &mut [f32]) {
+        let hidden = self.up.apply_with_gelu(&self.norm.apply(rows));
+        self.down.add_to(rows, &self.down.input(&hidden));
+    }
+}

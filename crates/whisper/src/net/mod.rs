@@ -1,0 +1,15 @@
+//! The network: from samples to features, through the encoder, to the decoder's scores.
+
+mod attention;
+mod block;
+mod decoder;
+mod encoder;
+mod linear;
+mod mel;
+pub mod padding;
+
+pub use decoder::{Decoder, Feed, Sequence};
+pub use encoder::{Encoded, Encoder, MAX_SAMPLES, Window};
+pub fn tune(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
