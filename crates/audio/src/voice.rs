@@ -2,7 +2,7 @@
 //!
 //! The model misses speech that is very soft, so in a quiet room its input is turned up.
 
-use silero_vad_pure::{SampleRate, SileroVad};
+use silero_vad_crs::SileroVad;
 
 /// Samples that are judged together: 32 ms.
 pub const FRAME: usize = 512;
@@ -13,7 +13,7 @@ const MAX_GAIN: f32 = 30.0;
 const DECAY: f32 = 0.978;
 
 pub struct VoiceDetector {
-    model: Box<SileroVad>,
+    model: SileroVad,
     peak: f32,
     /// Samples that do not fill a frame yet.
     pending: Vec<f32>,
@@ -23,7 +23,7 @@ impl Default for VoiceDetector {
     #[expect(clippy::expect_used, reason = "the weights are part of the program")]
     fn default() -> Self {
         Self {
-            model: Box::new(SileroVad::new(SampleRate::Hz16000).expect("valid weights")),
+            model: SileroVad::new().expect("valid weights"),
             peak: 0.0,
             pending: Vec::new(),
         }
@@ -60,7 +60,7 @@ impl VoiceDetector {
         let gain = (TARGET / self.peak).clamp(self.peak.recip().min(1.0), MAX_GAIN);
         // It fails only on a frame of the wrong length.
         self.model
-            .process(&frame.map(|sample| sample * gain))
+            .forward_chunk(&frame.map(|sample| sample * gain))
             .unwrap_or(0.0)
     }
 }

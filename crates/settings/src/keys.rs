@@ -58,7 +58,7 @@ pub static KEYS: &[Key] = &[
     Key {
         name: "pause_ms",
         help: "the silence that ends a live utterance",
-        default: "600",
+        default: "900",
         kind: Kind::Number(250..=5000),
     },
     Key {

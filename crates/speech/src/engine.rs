@@ -32,6 +32,14 @@ pub enum Urgency {
     Background,
 }
 
+/// What came of looking at a clip that has not ended.
+#[derive(Default)]
+pub struct Look {
+    pub heard: Option<Heard>,
+    /// Processor time, over all threads.
+    pub cost: Duration,
+}
+
 pub struct Engine {
     host: Host,
     options: SpeechOptions,
@@ -78,22 +86,21 @@ impl Engine {
         &self.chosen.name
     }
 
-    /// A guess at a clip that is still being spoken, and the processor time that it took.
-    pub fn partial(&mut self, clip: Clip) -> Result<(Heard, Duration), Error> {
-        let mut answer = self.run(&Job::Partial(clip))?;
-        Ok((answer.heard.pop().unwrap_or_default(), answer.cost))
+    /// A guess at a clip that is still being spoken.
+    pub fn partial(&mut self, clip: Clip) -> Result<Look, Error> {
+        self.look(&Job::Partial(clip))
     }
 
     /// The final text of a clip that has paused, if it is cheap enough to risk being wasted.
-    pub fn early(&mut self, clip: Clip) -> Result<Option<Heard>, Error> {
+    pub fn early(&mut self, clip: Clip) -> Result<Look, Error> {
         if self
             .remote
             .as_ref()
             .is_some_and(|remote| remote.is_available(Instant::now()))
         {
-            return Ok(None);
+            return Ok(Look::default());
         }
-        Ok(self.run(&Job::Early(clip))?.heard.pop())
+        self.look(&Job::Early(clip))
     }
 
     /// The final text of each clip.
@@ -140,6 +147,14 @@ impl Engine {
         log::warn!("{message}");
         // Nobody may be there to read it, and the work goes on either way.
         let _ = (self.host.report)(Event::Warning { message });
+    }
+
+    fn look(&mut self, job: &Job) -> Result<Look, Error> {
+        let Answer { mut heard, cost } = self.run(job)?;
+        Ok(Look {
+            heard: heard.pop(),
+            cost,
+        })
     }
 
     fn run(&mut self, job: &Job) -> Result<Answer, Error> {

@@ -13,7 +13,7 @@ mod worker;
 use std::path::PathBuf;
 
 pub use catalogue::{Catalogue, Choice};
-pub use engine::{Engine, Host, Urgency};
+pub use engine::{Engine, Host, Look, Urgency};
 pub use heard::{Heard, HeardWord};
 pub use steady::Steady;
 pub use whisper::instruction_set;

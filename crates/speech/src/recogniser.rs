@@ -13,18 +13,26 @@ use whisper::{Encoded, Ending, Hypothesis, Language, Model, Request, Token, Wind
 use crate::heard::bare;
 use crate::{Heard, HeardWord};
 
-fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
-/// Below this many dB of signal to noise, the short window makes more mistakes.
-const NOISY: f32 = 13.0;
+/// Down to this many dB of signal to noise, the short window has been measured to be as good.
+const NOISY: f32 = 9.0;
 /// A mean log-probability below this is doubtful.
 const DOUBTFUL: f32 = -0.8;
-/// How far back a partial pass revises what it heard.
-const REVISED: usize = samples_in(600);
+/// How far back a partial pass revises what it heard, and what it wrote.
+const REVISED: usize = samples_in(1000);
+const REVISED_TOKENS: usize = 6;
 /// If the words end this long before the clip does, the decoder gave up early.
 const UNHEARD: usize = samples_in(2_500);
+
+/// What Whisper says to noise, having learnt from subtitles.
+const STOCK_PHRASES: [&str; 7] = [
+    "you",
+    "bye",
+    "music",
+    "thankyou",
+    "thanks",
+    "thanksforwatching",
+    "thankyouforwatching",
+];
 
 /// The clip that is being spoken.
 struct Growing {
@@ -70,36 +78,19 @@ impl Recogniser {
 
     /// A quick guess at a clip that is still being spoken.
     pub fn partial(&mut self, clip: &Clip) -> Heard {
-        let known = self
-            .growing
-            .take()
-            .filter(|growing| growing.start == clip.start);
-        let mut growing = known.unwrap_or_else(|| self.begin(clip));
-        self.model.extend(
-            &mut growing.encoded,
-            &clip.samples,
-            tune("REVISED", REVISED as f32) as usize,
-        );
-        let request = self.request(clip, &growing.encoded, growing.language, &growing.draft);
-        let guess = self.model.decode(&[request]).remove(0);
-        let heard = self.believe(clip, &guess);
-        (growing.language, growing.draft) = (guess.language, guess.tokens);
-        self.growing = Some(growing);
-        heard
+        let guess = self.follow(clip, REVISED, REVISED_TOKENS);
+        self.believe(clip, &guess)
     }
 
-    /// The final text, if the short window is enough for it.
+    /// The final text, if the short window is enough for it. If the clip goes on after all, the
+    /// next guesses gain from this fresh look at all of it.
     pub fn early(&mut self, clip: &Clip) -> Option<Heard> {
         if self.window(clip) == Window::Full {
             return None;
         }
-        let guess = self.hear(&[(clip, Window::Short)]).remove(0);
-        let heard = (!is_doubtful(&guess) && unheard_rest(clip, &guess).is_none())
-            .then(|| self.conclude(clip, &guess));
-        if let Some(growing) = &mut self.growing {
-            growing.draft = guess.tokens;
-        }
-        heard
+        let guess = self.follow(clip, clip.samples.len(), usize::MAX);
+        (!is_doubtful(&guess) && unheard_rest(clip, &guess).is_none())
+            .then(|| self.conclude(clip, &guess))
     }
 
     pub fn finish(&mut self, clips: &[Clip]) -> Vec<Heard> {
@@ -107,31 +98,6 @@ impl Recogniser {
         let guesses = self.hear(&attempts);
         let mut results = Vec::new();
         for ((clip, window), mut guess) in attempts.into_iter().zip(guesses) {
-            if std::env::var("DBG").is_ok() {
-                use std::io::Write;
-                let mut f = std::fs::File::options()
-                    .append(true)
-                    .create(true)
-                    .open("/tmp/dbg.log")
-                    .unwrap();
-                writeln!(
-                    f,
-                    "len {:.1} voiced {:.2} snr {:.0} {window:?} conf {:.2} ns {:.2} {:?} {} {}",
-                    audio::seconds(clip.samples.len()),
-                    audio::seconds(clip.voiced),
-                    audio::signal_to_noise(&clip.samples),
-                    guess.confidence,
-                    guess.no_speech,
-                    guess.ending,
-                    self.model.language_code(guess.language),
-                    guess
-                        .words
-                        .iter()
-                        .map(|w| w.text.as_str())
-                        .collect::<String>()
-                )
-                .unwrap();
-            }
             if window == Window::Short && is_doubtful(&guess) {
                 guess = self.hear(&[(clip, Window::Full)]).remove(0);
             }
@@ -145,17 +111,39 @@ impl Recogniser {
         results
     }
 
-    fn begin(&self, clip: &Clip) -> Growing {
-        Growing {
+    /// Catches up with the clip under way, going back over so much of its sound and its tokens.
+    fn follow(&mut self, clip: &Clip, samples: usize, tokens: usize) -> Hypothesis {
+        let known = self
+            .growing
+            .take()
+            .filter(|growing| growing.start == clip.start);
+        let mut growing = known.unwrap_or_else(|| Growing {
             start: clip.start,
             encoded: self.model.silence(),
             language: self.language,
             draft: Vec::new(),
-        }
+        });
+        self.model
+            .extend(&mut growing.encoded, &clip.samples, samples);
+        let trusted = growing.draft.len().saturating_sub(tokens);
+        let request = Request {
+            trusted,
+            // The language that the trusted tokens are in.
+            language: if trusted > 0 {
+                growing.language
+            } else {
+                self.language
+            },
+            ..self.request(clip, &growing.encoded, &growing.draft)
+        };
+        let guess = self.model.decode(&[request]).remove(0);
+        (growing.language, growing.draft) = (guess.language, guess.tokens.clone());
+        self.growing = Some(growing);
+        guess
     }
 
     fn window(&self, clip: &Clip) -> Window {
-        if self.always_full || audio::signal_to_noise(&clip.samples) < tune("NOISY", NOISY) {
+        if self.always_full || audio::signal_to_noise(&clip.samples) < NOISY {
             Window::Full
         } else {
             Window::Short
@@ -166,30 +154,21 @@ impl Recogniser {
         let encode = |(clip, window): &(&Clip, Window)| self.model.encode(&clip.samples, *window);
         let encodings: Vec<_> = attempts.iter().map(encode).collect();
         let requests = attempts.iter().zip(&encodings).map(|((clip, _), encoded)| {
-            match self
+            let growing = self
                 .growing
                 .as_ref()
-                .filter(|growing| growing.start == clip.start)
-            {
-                Some(growing) => self.request(clip, encoded, self.language, &growing.draft),
-                None => self.request(clip, encoded, self.language, &[]),
-            }
+                .filter(|growing| growing.start == clip.start);
+            self.request(clip, encoded, growing.map_or(&[], |growing| &growing.draft))
         });
         self.model.decode(&requests.collect::<Vec<_>>())
     }
 
-    fn request<'a>(
-        &'a self,
-        clip: &Clip,
-        encoded: &'a Encoded,
-        language: Language,
-        draft: &'a [Token],
-    ) -> Request<'a> {
+    fn request<'a>(&'a self, clip: &Clip, encoded: &'a Encoded, draft: &'a [Token]) -> Request<'a> {
         // A word or two can sound like any language, so short clips need more proof.
         let proof = (6.0 / audio::seconds(clip.voiced) as f32).min(8.0);
         Request {
             clip: encoded,
-            language,
+            language: self.language,
             loyalty: if self.detects_language {
                 proof
             } else {
@@ -197,6 +176,7 @@ impl Recogniser {
             },
             prompt: &self.prompt,
             draft,
+            trusted: 0,
         }
     }
 
@@ -232,15 +212,22 @@ impl Recogniser {
     }
 }
 
+/// A word or two is improbable just for its capital and its stop, so a few free tokens are counted in.
 fn is_doubtful(guess: &Hypothesis) -> bool {
-    guess.ending != Ending::Finished || guess.confidence < tune("DOUBTFUL", DOUBTFUL)
+    let count = guess.tokens.len() as f32 + 1.0;
+    guess.ending != Ending::Finished || guess.confidence * count / (count + 5.0) < DOUBTFUL
 }
 
 /// Whisper writes something for any sound. Its own doubts and the voice detector's add up.
 fn is_invented(clip: &Clip, guess: &Hypothesis) -> bool {
-    let has_letters = guess.words.iter().any(|word| !bare(&word.text).is_empty());
-    let faint = clip.voiced < samples_in(400);
-    !has_letters || guess.no_speech > 0.6 && (guess.confidence < -1.0 || faint)
+    let letters: String = guess.words.iter().map(|word| bare(&word.text)).collect();
+    let signs = [
+        clip.voiced < samples_in(200),
+        STOCK_PHRASES.contains(&letters.as_str()),
+    ];
+    let signs = signs.iter().filter(|sign| **sign).count() as f32;
+    let suspicion = guess.no_speech - guess.confidence.max(-1.6) / 2.0 + 0.25 * signs;
+    letters.is_empty() || guess.no_speech + 0.25 * signs > 0.5 && suspicion > 1.2
 }
 
 /// The end of the clip, if the decoder stopped or lost its way well before it.

@@ -7,17 +7,17 @@
 use crate::HeardWord;
 use crate::heard::bare;
 
-/// A word this probable is shown at first sight, if another follows it.
-const SURE: f32 = 0.5;
-/// How many words earlier or later a revised guess may have the last shown word.
-const DRIFT: usize = 3;
+/// How probable the last word of a guess must be to be shown, then the one before it, and so on:
+/// at first sight, and if the guess before had it too. The last is often only half heard.
+const SURE: [(f32, f32); 3] = [(0.95, 0.6), (0.7, 0.25), (0.3, 0.0)];
+/// How far a word's start may move between two guesses.
+const DRIFT: usize = audio::samples_in(500);
 
 #[derive(Default)]
 pub struct Steady {
     line: String,
-    /// The last shown word, and how many words of the latest guess it accounts for.
-    last: String,
-    covered: usize,
+    /// The last shown word, and the sample at which it starts.
+    last: Option<(String, usize)>,
     /// The latest guess's words that were not shown.
     waiting: Vec<String>,
 }
@@ -26,22 +26,24 @@ impl Steady {
     /// Returns the line if it grew. `complete` says that the speaker has paused.
     pub fn observe(&mut self, guess: &[HeardWord], complete: bool) -> Option<&str> {
         let words: Vec<_> = guess.iter().map(|word| bare(&word.text)).collect();
-        let near =
-            self.covered.saturating_sub(DRIFT).max(1)..=words.len().min(self.covered + DRIFT);
-        let same = near.filter(|count| self.covered > 0 && words[count - 1] == self.last);
-        self.covered = same
-            .min_by_key(|count| count.abs_diff(self.covered))
-            .unwrap_or(self.covered);
-        let first = self.covered.min(words.len());
+        // The last shown word is either still there, or was replaced by the one nearest in time.
+        let place = self.last.as_ref().and_then(|(last, start)| {
+            (0..words.len()).min_by_key(|index| {
+                guess[*index].samples.start.abs_diff(*start)
+                    + if words[*index] == *last { 0 } else { DRIFT }
+            })
+        });
+        let first = place.map_or(0, |index| index + 1);
 
         // A doubtful word cannot hold back a later one that has settled.
         let stays = |index: &usize| {
-            let followed = index + 1 < words.len();
-            let seen_before = self.waiting.contains(&words[*index]);
-            complete
-                || seen_before
-                || followed && guess[*index].probability >= SURE
-                || index + 2 < words.len()
+            let (fresh, again) = SURE.get(words.len() - 1 - index).unwrap_or(&(0.0, 0.0));
+            let needed = if self.waiting.contains(&words[*index]) {
+                again
+            } else {
+                fresh
+            };
+            complete || guess[*index].probability >= *needed
         };
         let end = (first..words.len())
             .rfind(stays)
@@ -60,7 +62,7 @@ impl Steady {
                     .len(),
             );
         }
-        (self.last, self.covered) = (words[end - 1].clone(), end);
+        self.last = Some((words[end - 1].clone(), guess[end - 1].samples.start));
         Some(self.line.trim_start())
     }
 
@@ -80,7 +82,7 @@ mod tests {
         let mut steady = Steady::default();
         let lines = guesses
             .iter()
-            .filter_map(|guess| Some(steady.observe(&words(guess, 0.3), false)?.to_owned()));
+            .filter_map(|guess| Some(steady.observe(&words(guess, 0.65), false)?.to_owned()));
         lines.collect()
     }
 

@@ -43,12 +43,20 @@ pub fn listen(
         }
     };
     let spool = Arc::new(Spool::new(cutting, WhenFull::Wait, at));
-    let (socket, ear) = (input.get_ref().try_clone()?, Ear::new(Arc::clone(&spool)));
-    let scribe = Scribe::new(daemon, "stdin", engine, spool, client.reporter());
-    client.send(&ready)?;
+    let socket = input.get_ref().try_clone()?;
+    let scribe = Scribe::new(
+        daemon,
+        "stdin",
+        engine,
+        Arc::clone(&spool),
+        client.reporter(),
+    );
 
     let (missed, heard_all) = thread::scope(|scope| {
-        let reader = scope.spawn(|| read(daemon, client, input, ear));
+        let reader = scope.spawn(|| {
+            let ear = Ear::new(spool);
+            client.send(&ready).is_ok() && read(daemon, client, input, ear)
+        });
         let missed = scribe.run();
         // If the scribe gave up, this is what ends the reader.
         let _ = socket.shutdown(Shutdown::Read);

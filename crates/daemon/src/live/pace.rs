@@ -8,7 +8,9 @@ use audio::{Open, samples_in};
 
 /// New sound that makes another guess worthwhile.
 const STEP: usize = samples_in(128);
-const SHARE_OF_A_CORE: f64 = 0.36;
+const SHARE_OF_A_CORE: f64 = 0.43;
+/// Time that may be borrowed, so that one dear look does not hold up the next words.
+const CREDIT: Duration = Duration::from_millis(300);
 
 #[derive(Debug, PartialEq)]
 pub enum Step {
@@ -45,9 +47,12 @@ impl Pace {
         step
     }
 
-    /// A guess that began at `began` took `cost` of processor time.
+    /// A look that began at `began` took `cost` of processor time.
     pub fn charge(&mut self, began: Instant, cost: Duration) {
-        self.rested = Some(began + cost.div_f64(SHARE_OF_A_CORE));
+        let owed = self.rested.map_or(Duration::ZERO, |rested| {
+            (rested + CREDIT).saturating_duration_since(began)
+        });
+        self.rested = (began + owed + cost.div_f64(SHARE_OF_A_CORE)).checked_sub(CREDIT);
     }
 }
 
@@ -84,7 +89,7 @@ mod tests {
                     spent += cost;
                 }
             }
-            prop_assert!(spent > cost && (spent - cost).as_secs_f64() <= 20.0 * SHARE_OF_A_CORE);
+            prop_assert!(spent > cost && (spent - cost).as_secs_f64() <= 20.3 * SHARE_OF_A_CORE);
         }
     }
 }

@@ -9,7 +9,7 @@ use audio::{Clip, samples_in};
 use jiff::ZonedDateTime;
 use memory::{NewSession, Store};
 use protocol::{Event, Gap, GapCause, Origin, SessionId};
-use speech::{Engine, Heard, Steady};
+use speech::{Engine, Heard, Look, Steady};
 
 use super::pace::Pace;
 use super::spool::{Spool, Work};
@@ -81,22 +81,32 @@ impl<A: Fn(Event) -> bool> Scribe<A> {
     }
 
     fn guess(&mut self, clip: Clip) {
-        let began = Instant::now();
-        // If the recogniser is broken, the final text reports it.
-        let (heard, cost) = self
-            .engine
-            .partial(clip)
-            .unwrap_or((Heard::default(), Duration::from_secs(1)));
-        self.pace.charge(began, cost);
-        self.show(&heard, false);
+        if let Some(heard) = self.look(Engine::partial, clip) {
+            self.show(&heard, false);
+        }
     }
 
     fn anticipate(&mut self, clip: Clip) {
         let samples = clip.start..clip.end();
-        if let Ok(Some(heard)) = self.engine.early(clip) {
+        if let Some(heard) = self.look(Engine::early, clip) {
             self.show(&heard, true);
             self.early = Some((samples, heard));
         }
+    }
+
+    fn look(
+        &mut self,
+        how: fn(&mut Engine, Clip) -> Result<Look, speech::Error>,
+        clip: Clip,
+    ) -> Option<Heard> {
+        let began = Instant::now();
+        // A broken recogniser is given a rest here, and reported with the final text.
+        let look = how(&mut self.engine, clip).unwrap_or(Look {
+            heard: None,
+            cost: Duration::from_secs(1),
+        });
+        self.pace.charge(began, look.cost);
+        look.heard
     }
 
     fn show(&mut self, heard: &Heard, complete: bool) {

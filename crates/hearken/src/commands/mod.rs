@@ -93,7 +93,9 @@ pub fn run(command: UserCommand, view: &mut View) -> Result<()> {
         UserCommand::Stop => {
             Connection::find(&shell.home)?
                 .map_or(Ok(()), |connection| connection.stop(&shell.home))?;
-            shell.view.show(&Event::Status(Status::default()))
+            shell
+                .view
+                .print(&Event::Status(Status::default()), "Hearken is stopped.")
         }
         UserCommand::Config { action } => shell.config(action.unwrap_or(Config::List)),
         UserCommand::Models { action } => shell.models(action.unwrap_or(Models::List)),

@@ -133,8 +133,9 @@ fn tail(text: &str, room: usize) -> String {
 fn template(text: &str) -> ProgressStyle {
     let parsed =
         ProgressStyle::with_template(text).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let write =
-        |out: &mut dyn std::fmt::Write, seconds: u64| drop(out.write_str(&minutes(seconds as f64)));
+    let write = |out: &mut dyn std::fmt::Write, seconds: u64| {
+        out.write_str(&minutes(seconds as f64)).unwrap_or_default()
+    };
     parsed
         .progress_chars("━╸─")
         .with_key(

@@ -6,14 +6,20 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use audio::Clip;
-use rustix::time::{ClockId, clock_gettime};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::time::{ClockId, Timespec, clock_gettime};
 
-use super::{Answer, Job, Refusal, Role, receive, send};
+use super::{Answer, Job, Refusal, Role, heap, receive, send};
 use crate::Urgency;
 use crate::recogniser::Recogniser;
 
 /// How politely a file's worker yields the processor: live speech gets about thirty times its share.
 const NICENESS: i32 = 15;
+
+const IDLE: Timespec = Timespec {
+    tv_sec: 2,
+    tv_nsec: 0,
+};
 
 pub fn serve() -> io::Result<()> {
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
@@ -34,6 +40,7 @@ pub fn serve() -> io::Result<()> {
         // Threads inherit this, so it comes before the pool.
         rustix::process::nice(NICENESS)?;
     }
+    heap::retain();
     // This thread joins the pool, or every product would start by waking another.
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(options.threads)
@@ -55,7 +62,7 @@ pub fn serve() -> io::Result<()> {
     }
     send(&mut socket, &Ok::<(), Refusal>(()))?;
 
-    while let Ok(job) = receive(&mut socket) {
+    while let Ok(job) = next_job(&mut socket) {
         let before = processor_time();
         let heard = match job {
             Job::Partial(clip) => vec![recogniser.partial(&clip)],
@@ -66,6 +73,15 @@ pub fn serve() -> io::Result<()> {
         send(&mut socket, &Answer { heard, cost })?;
     }
     Ok(())
+}
+
+/// After a while without one, the memory of the last jobs goes back to the system.
+fn next_job(socket: &mut UnixStream) -> io::Result<Job> {
+    let mut waiting = [PollFd::new(socket, PollFlags::IN)];
+    if poll(&mut waiting, Some(&IDLE)) == Ok(0) {
+        heap::release();
+    }
+    receive(socket)
 }
 
 fn refusal(error: whisper::Error) -> Refusal {

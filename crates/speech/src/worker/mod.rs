@@ -4,6 +4,7 @@
 //! Every job carries all that it needs, so a new worker can take over at any point.
 
 mod child;
+mod heap;
 
 use std::io::{self, BufReader, Read, Write};
 use std::os::fd::OwnedFd;

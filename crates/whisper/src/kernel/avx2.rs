@@ -55,7 +55,7 @@ fn dots(input: &[[u8; DEPTH_STEP]], weights: &[[i8; DEPTH_STEP]]) -> [i32; COLUM
     let mut totals = [_mm256_setzero_si256(); COLUMN_STEP];
     for (block, input) in input.iter().enumerate() {
         let input: [__m256i; 4] = cast(*input);
-        // Unrolled, this loop runs out of registers and loses a tenth of its speed.
+        // If it knows the count, the compiler interleaves the columns and runs out of registers.
         let columns = std::hint::black_box(COLUMN_STEP).min(COLUMN_STEP);
         for (column, total) in totals[..columns].iter_mut().enumerate() {
             // SAFETY: `column < COLUMN_STEP` and `block < blocks`, and the length was asserted.

@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
-use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_simd::SimdOp;
 use rten_tensor::Matrix;
-use rten_vecmath::{Exp, MaxNum, Sum, SumSquareSub};
+use rten_vecmath::{MaxNum, Sum, SumSquareSub};
 
 use super::vectorised;
 
@@ -54,24 +54,4 @@ pub fn normalise(row: &[f32], gain: &[f32], bias: &[f32], out: &mut [f32]) {
             }
         },
     );
-}
-
-/// Replaces each score by `exp(score - top)` and returns their sum: a softmax, short of dividing.
-pub fn exponentiate(scores: &mut [f32], top: f32) -> f32 {
-    // Lower scores would give denormals, which are slow in every later product.
-    const FLOOR: f32 = -40.0;
-    vectorised(
-        #[inline(always)]
-        || {
-            for score in scores.iter_mut() {
-                *score = if *score - top > FLOOR {
-                    *score - top
-                } else {
-                    FLOOR
-                };
-            }
-        },
-    );
-    Exp {}.map_mut(scores);
-    Sum::new(scores).dispatch()
 }

@@ -2,11 +2,15 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod curves;
 pub mod float;
 mod product;
 mod quantise;
 
-pub use product::{COLUMN_STEP, DEPTH_STEP, Product, instruction_set, products_per_second};
+pub use curves::{exponentiate, gelu};
+pub use product::{
+    COLUMN_STEP, DEPTH_STEP, Product, instruction_set, products_per_second, rows_per_thread,
+};
 pub use quantise::{Activations, Scale, quantise_weights};
 
 use rten_simd::{Isa, SimdOp};

@@ -38,17 +38,10 @@ pub struct Product<'a> {
 
 impl<'a> Product<'a> {
     pub fn new(input: &'a Activations) -> Self {
-        let many = input.rows() >= MANY_ROWS;
-        let kernel = match () {
-            // The library may saturate exactly where it has no dot-product instruction to use.
-            #[cfg(target_arch = "x86_64")]
-            () if (!many || GEMM.may_saturate())
-                && let Some(avx2) = Avx2::detect() =>
-            {
-                Kernel::Avx2(avx2)
-            }
-            () if many => library(input),
-            () => Kernel::Plain,
+        let kernel = if input.rows() >= MANY_ROWS && library_is_faster() {
+            library(input)
+        } else {
+            direct()
         };
         Self { input, kernel }
     }
@@ -72,6 +65,29 @@ impl<'a> Product<'a> {
             ),
         }
     }
+}
+
+/// It may saturate exactly where it has no dot-product instruction to use.
+fn library_is_faster() -> bool {
+    !GEMM.may_saturate()
+}
+
+/// How to share `rows` out so that each share is still worth a product of its own.
+pub fn rows_per_thread(rows: usize) -> usize {
+    let least = if library_is_faster() {
+        2 * MANY_ROWS
+    } else {
+        24
+    };
+    rows.div_ceil((rows / least).clamp(1, rayon::current_num_threads()))
+}
+
+fn direct() -> Kernel {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = Avx2::detect() {
+        return Kernel::Avx2(avx2);
+    }
+    Kernel::Plain
 }
 
 fn library(input: &Activations) -> Kernel {
@@ -140,7 +156,7 @@ mod tests {
                 expected.push(products.sum::<i32>());
             }
         }
-        for kernel in [Product::new(&input).kernel, library(&input), Kernel::Plain] {
+        for kernel in [direct(), library(&input), Kernel::Plain] {
             let mut sums = vec![-1; expected.len()];
             let input = &input;
             Product { input, kernel }.multiply(&bytes, &mut sums);

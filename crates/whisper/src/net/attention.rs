@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use rten_gemm::GemmInputB;
 
 use super::linear::split_columns;
+use crate::kernel::exponentiate;
 use crate::kernel::float::{self, matrix};
 use crate::spec::HEAD;
 
@@ -142,7 +143,7 @@ impl Memory {
                 let (seen, unseen) = scores.split_at_mut(positions - later);
                 unseen.fill(0.0);
                 float::add(seen, &self.bias);
-                shares[row] = float::exponentiate(seen, float::max(seen)).recip();
+                shares[row] = exponentiate(seen).recip();
                 look.extend(seen[..kept].iter().map(|weight| weight * shares[row]));
             }
 

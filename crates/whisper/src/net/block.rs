@@ -20,11 +20,14 @@ impl Attention {
         })
     }
 
-    /// `attend` gets the projected rows, and writes what each one found.
-    pub fn apply(&self, rows: &mut [f32], attend: impl FnOnce(&[f32], &mut [f32])) {
-        let projected = self.input.apply(&self.norm.apply(rows));
+    pub fn project(&self, rows: &[f32]) -> Vec<f32> {
+        self.input.apply(&self.norm.apply(rows))
+    }
+
+    /// `attend` writes what each row's queries found.
+    pub fn gather(&self, rows: &mut [f32], attend: impl FnOnce(&mut [f32])) {
         let mut found = vec![0.0; rows.len()];
-        attend(&projected, &mut found);
+        attend(&mut found);
         self.output.add_to(rows, &self.output.input(&found));
     }
 }

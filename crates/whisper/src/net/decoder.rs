@@ -107,8 +107,9 @@ impl Decoder {
         let width = self.width;
         let mut rows = self.embed(feeds);
         for (index, layer) in self.layers.iter().enumerate() {
-            layer.own.apply(&mut rows, |projected, found| {
-                for_each_feed(feeds, projected, found, |sequence, rows, found| {
+            let projected = layer.own.project(&rows);
+            layer.own.gather(&mut rows, |found| {
+                for_each_feed(feeds, &projected, found, |sequence, rows, found| {
                     let (stride, causal) = (3 * width, true);
                     sequence.own[index].extend(rows, stride, 0.0);
                     sequence.own[index].attend(
@@ -122,8 +123,9 @@ impl Decoder {
                     );
                 });
             });
-            layer.heard.apply(&mut rows, |projected, found| {
-                for_each_feed(feeds, projected, found, |sequence, rows, found| {
+            let projected = layer.heard.project(&rows);
+            layer.heard.gather(&mut rows, |found| {
+                for_each_feed(feeds, &projected, found, |sequence, rows, found| {
                     let (stride, causal, positions) = (width, false, sequence.clip.positions);
                     let earlier = sequence.gaze.len() - rows.len() / width * positions;
                     let gaze = Gaze {

@@ -5,18 +5,23 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::attention::{Memory, Queries};
 use super::block::{Attention, FeedForward};
 use super::linear::{Linear, Norm};
 use super::mel::{self, Mel};
 use super::padding::{self, Padding};
 use crate::Error;
-use crate::kernel::{DEPTH_STEP, float};
+use crate::kernel::{DEPTH_STEP, float, rows_per_thread};
 use crate::spec::{POSITION_SAMPLES, POSITIONS};
 use crate::weights::{Tensor, Weights};
 
 /// The longest clip. Whatever follows is not heard.
 pub const MAX_SAMPLES: usize = POSITIONS * POSITION_SAMPLES;
+
+/// Positions of silence after the sound that are computed afresh.
+const MARGIN: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Window {
@@ -107,45 +112,54 @@ impl Encoder {
     pub fn run(&self, clip: &mut Encoded, samples: &[f32], kept: usize, window: Window) {
         let width = self.width;
         clip.positions = samples.len().div_ceil(POSITION_SAMPLES).clamp(1, POSITIONS);
-        let margin = super::tune("MARGIN", 24.0) as usize;
         let end = match window {
-            Window::Short => (clip.positions + margin)
-                .max(48)
-                .next_multiple_of(padding::group())
-                .min(POSITIONS),
+            Window::Short => (clip.positions + MARGIN).next_multiple_of(padding::GROUP),
             Window::Full => POSITIONS,
         };
-        let remember = |memory: &mut Memory, layer: usize, rows: &[f32], stride: usize| {
+        let end = end.clamp(padding::EARLIEST, POSITIONS);
+        let remember = |memory: &mut Memory, layer: usize, bands: &[Vec<f32>], stride: usize| {
             memory.truncate(kept);
-            memory.extend(rows, stride, 0.0);
+            bands
+                .iter()
+                .for_each(|rows| memory.extend(rows, stride, 0.0));
             self.padding.fill(memory, layer, end);
         };
 
         let mut rows = self.embed(samples, kept..end, &mut clip.loudest);
+        // Each thread takes its own band of rows through the layers, so they stay in its cache.
+        let band = rows_per_thread(end - kept) * width;
         for (layer, (attention, feed_forward)) in self.layers.iter().enumerate() {
+            let projected: Vec<_> = rows
+                .par_chunks(band)
+                .map(|rows| attention.project(rows))
+                .collect();
             // In a clip that will not grow, the layers take turns with a single memory.
             let slot = layer.min(clip.own.len() - 1);
-            let memory = &mut clip.own[slot];
-            attention.apply(&mut rows, |projected, found| {
-                remember(memory, layer, projected, 3 * width);
-                let queries = Queries {
-                    rows: projected,
-                    stride: 3 * width,
-                    causal: false,
-                };
-                memory.attend(queries, found, None);
+            remember(&mut clip.own[slot], layer, &projected, 3 * width);
+            rows.par_chunks_mut(band)
+                .zip(&projected)
+                .for_each(|(rows, projected)| {
+                    let queries = Queries {
+                        rows: projected,
+                        stride: 3 * width,
+                        causal: false,
+                    };
+                    attention.gather(rows, |found| clip.own[slot].attend(queries, found, None));
+                    feed_forward.apply(rows);
+                });
+        }
+        let bands: Vec<_> = rows
+            .par_chunks(band)
+            .map(|rows| self.norm.apply(rows))
+            .collect();
+        clip.heard
+            .par_iter_mut()
+            .zip(&self.outputs)
+            .enumerate()
+            .for_each(|(layer, (memory, output))| {
+                let projected: Vec<_> = bands.iter().map(|rows| output.apply(rows)).collect();
+                remember(memory, self.layers.len() + layer, &projected, 2 * width);
             });
-            feed_forward.apply(&mut rows);
-        }
-        let rows = self.norm.apply(&rows);
-        for (layer, (memory, output)) in clip.heard.iter_mut().zip(&self.outputs).enumerate() {
-            remember(
-                memory,
-                self.layers.len() + layer,
-                &output.apply(&rows),
-                2 * width,
-            );
-        }
     }
 
     /// The transformer's input for some positions: two convolutions over the mel frames.

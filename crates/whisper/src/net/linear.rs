@@ -1,11 +1,9 @@
 //! Linear layers with int8 weights, and the normalisation that feeds them.
 
 use rayon::prelude::*;
-use rten_simd::SimdUnaryOp;
-use rten_vecmath::Gelu;
 
 use crate::Error;
-use crate::kernel::{Activations, Product, Scale, float, vectorised};
+use crate::kernel::{Activations, Product, Scale, float, gelu, vectorised};
 use crate::weights::{Tensor, Weights};
 
 /// Outputs computed together, so that their integer sums are still in cache when they are scaled.
@@ -87,7 +85,7 @@ impl Linear {
 
     pub fn apply_with_gelu(&self, input: &Activations) -> Vec<f32> {
         let mut out = vec![0.0; input.rows() * self.outputs()];
-        self.run(&mut out, input, |values| Gelu {}.map_mut(values));
+        self.run(&mut out, input, gelu);
         out
     }
 

@@ -80,10 +80,8 @@ impl Mel {
                 },
             );
         *loudest = loudest.max(float::max(out));
-        let peak = crate::net::tune("PEAK", PEAK);
-        let peak = if peak > 5.0 { *loudest } else { peak };
         for value in out {
-            *value = ((*value - *loudest).max(-RANGE) + peak + 4.0) / 4.0;
+            *value = ((*value - *loudest).max(-RANGE) + PEAK + 4.0) / 4.0;
         }
     }
 }

@@ -10,6 +10,3 @@ pub mod padding;
 
 pub use decoder::{Decoder, Feed, Sequence};
 pub use encoder::{Encoded, Encoder, MAX_SAMPLES, Window};
-pub fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}

@@ -1,8 +1,8 @@
 //! Stands in for the silence that fills the rest of Whisper's window.
 //!
 //! Whisper fails without its full 30 s, but the silent positions hardly depend on what was said.
-//! So their keys and values are computed once, from a short buzz, and each group of neighbours is
-//! kept as one position that counts for all of them.
+//! So their keys and values are computed once, from a short buzz, and of each group of neighbours
+//! only one is kept, which counts for all of them.
 
 use std::f32::consts::{PI, TAU};
 
@@ -15,9 +15,9 @@ use crate::spec::POSITIONS;
 use crate::weights::{Tensor, Weights};
 
 /// Positions that one cached position stands for.
-pub fn group() -> usize {
-    super::tune("GROUP", 12.0) as usize
-}
+pub const GROUP: usize = 12;
+/// The first position that may come from the cache: the seed has ended by then.
+pub const EARLIEST: usize = 4 * GROUP;
 pub const TENSOR: &str = "padding";
 
 /// For each encoder layer and then each decoder layer: the keys and values of every group.
@@ -37,13 +37,9 @@ impl Padding {
     /// Completes a memory that holds the first `positions` of the window.
     pub fn fill(&self, memory: &mut Memory, layer: usize, positions: usize) {
         if positions < POSITIONS {
-            let length = POSITIONS / group() * self.stride;
-            let rows = &self.rows[layer * length..][positions / group() * self.stride..length];
-            memory.extend(
-                rows,
-                self.stride,
-                (group() as f32).ln() + super::tune("BIAS", 0.0),
-            );
+            let length = POSITIONS / GROUP * self.stride;
+            let rows = &self.rows[layer * length..][positions / GROUP * self.stride..length];
+            memory.extend(rows, self.stride, (GROUP as f32).ln());
         }
     }
 }
@@ -54,24 +50,13 @@ pub fn compute(encoder: &Encoder) -> Vec<f32> {
     encoder.run(&mut heard, &seed(), 0, Window::Full);
     let mut rows = Vec::new();
     for memory in heard.memories() {
-        for first in (0..POSITIONS).step_by(group()) {
-            let mut mean: Vec<f32> = memory.row(first).collect();
-            if super::tune("MEAN", 1.0) == 0.0 {
-                rows.extend(memory.row(first + group() / 2));
-                continue;
-            }
-            for position in first + 1..first + group() {
-                mean.iter_mut()
-                    .zip(memory.row(position))
-                    .for_each(|(sum, x)| *sum += x);
-            }
-            rows.extend(mean.iter().map(|sum| sum / group() as f32));
-        }
+        let middles = (GROUP / 2..POSITIONS).step_by(GROUP);
+        rows.extend(middles.flat_map(|position| memory.row(position)));
     }
     rows
 }
 
-/// Something like a voice, with no words in it. It ends before the padding of any clip begins.
+/// Something like a voice, with no words in it.
 fn seed() -> Vec<f32> {
     const SECONDS: f32 = 0.8;
     let sample = |index| {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 pub use timing::TimedWord;
 
-use crate::kernel::float;
+use crate::kernel::{exponentiate, float};
 use crate::net::{Encoded, Feed, Sequence};
 use crate::spec::{CONTEXT, Special};
 use crate::{Model, Token};
@@ -31,6 +31,8 @@ pub struct Request<'a> {
     pub prompt: &'a [Token],
     /// A guess at the result.
     pub draft: &'a [Token],
+    /// So many tokens at its start are taken as certain, and not checked.
+    pub trusted: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,13 +122,15 @@ impl<'a> Search<'a> {
             tokens.extend([language, special.transcribe]);
         }
         tokens.push(special.no_timestamps);
+        let prompt_length = tokens.len();
+        tokens.extend(&request.draft[..request.trusted]);
         Self {
             request,
             special,
             sequence: model.decoder.begin(request.clip),
-            prompt_length: tokens.len(),
+            prompt_length,
             tokens,
-            log_probabilities: Vec::new(),
+            log_probabilities: vec![0.0; request.trusted],
             guess: &[],
             no_speech: 0.0,
             ending: None,
@@ -149,7 +153,9 @@ impl<'a> Search<'a> {
 
     fn feed(&mut self) -> Feed<'_, 'a> {
         let guess = draft::continuation(self.request.draft, self.chosen());
-        self.guess = &guess[..guess.len().min(self.limit() - self.tokens.len())];
+        self.guess = &guess[..guess
+            .len()
+            .min(self.limit().saturating_sub(self.tokens.len()))];
         let tokens = [&self.tokens[self.sequence.len()..], self.guess].concat();
         let opening = (self.sequence.len() == 0).then(|| self.start());
         let choices = tokens.len() - self.guess.len() - 1..tokens.len();
@@ -196,13 +202,15 @@ impl<'a> Search<'a> {
             .filter(|(best, assumed)| score(*best) - score(*assumed) > self.request.loyalty);
 
         let scores = &mut scores[..=self.special.no_timestamps.index()];
-        let total = float::exponentiate(scores, float::max(scores));
+        let total = exponentiate(scores);
         self.no_speech = scores[self.special.no_speech.index()] / total;
 
         if let Some((language, _)) = switch {
             let place = self.start() + 1;
             self.request.language = Language(Some(language));
             self.tokens[place] = language;
+            self.tokens.truncate(self.prompt_length);
+            self.log_probabilities.clear();
             self.sequence.truncate(place);
         }
         switch.is_some()
@@ -245,7 +253,7 @@ impl<'a> Search<'a> {
 /// The probability that the text would open like "[Music]", were that allowed.
 fn names_a_sound(special: &Special, scores: &[f32]) -> f32 {
     let mut weights = scores[..=special.end.index()].to_vec();
-    let total = float::exponentiate(&mut weights, float::max(&scores[..=special.end.index()]));
+    let total = exponentiate(&mut weights);
     special
         .sound_marks
         .iter()
@@ -270,6 +278,6 @@ fn choose(special: &Special, scores: &mut [f32], first: bool) -> Choice {
     let best = scores[near..].iter().position(|score| *score == top);
     Choice {
         token: best.map_or(special.end, |offset| Token((near + offset) as u16)),
-        log_probability: -float::exponentiate(scores, top).ln(),
+        log_probability: -exponentiate(scores).ln(),
     }
 }

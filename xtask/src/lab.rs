@@ -1,0 +1,100 @@
+//! What every measurement needs: the program, the data and the peers.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use testbed::Product;
+
+use crate::Options;
+use crate::corpus::{self, Clip};
+use crate::peers::Peers;
+use crate::score::Errors;
+
+pub struct Lab {
+    options: Options,
+    program: PathBuf,
+    pub peers: Peers,
+}
+
+impl Lab {
+    pub fn new(mut options: Options) -> Result<Self> {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .parent()
+            .context("no workspace")?;
+        options.shared = options
+            .shared
+            .canonicalize()
+            .context("the data folder is missing; see --shared")?;
+        let program = match &options.program {
+            Some(program) => program.canonicalize()?,
+            None => {
+                let mut build = Command::new(env!("CARGO"));
+                build.args([
+                    "build",
+                    "--release",
+                    "--package",
+                    "hearken",
+                    "--target-dir",
+                    "target",
+                ]);
+                ensure!(
+                    build.current_dir(root).status()?.success(),
+                    "the build failed"
+                );
+                root.join("target/release/hearken")
+            }
+        };
+        let lab = Self {
+            peers: Peers::start(root, &options.model)?,
+            options,
+            program,
+        };
+        let product = lab.product()?;
+        product.json(&["models", "pull"])?;
+        let processor = product.json(&["doctor"])?.swap_remove(0);
+        println!(
+            "whisper-{} on {}",
+            lab.options.model,
+            processor["detail"].as_str().unwrap_or_default()
+        );
+        Ok(lab)
+    }
+
+    /// Hearken in a new home, set up as the peers are.
+    pub fn product(&self) -> Result<Product> {
+        let product = Product::new(&self.program)?.with("HEARKEN_MODEL", &self.options.model);
+        Ok(product
+            .with("HEARKEN_THREADS", "2")
+            .with("HEARKEN_LANGUAGE", "en"))
+    }
+
+    /// Gets the peers' models ready, and returns whether to time them.
+    pub fn with_peers(&self) -> Result<bool> {
+        self.peers
+            .convert(&self.options.model, &self.options.shared.join("tools"))?;
+        Ok(!self.options.alone)
+    }
+
+    pub fn clips(&self, folders: &[&str]) -> Result<Vec<Clip>> {
+        let speech = self.options.shared.join("data/speech");
+        let read = |folder: &&str| corpus::read(&speech.join(folder), self.options.every.into());
+        Ok(folders
+            .iter()
+            .map(read)
+            .collect::<Result<Vec<_>>>()?
+            .concat())
+    }
+
+    pub fn read_speech(&self) -> Result<Vec<Clip>> {
+        self.clips(&["librispeech-clean", "librispeech-other"])
+    }
+
+    pub fn score(&mut self, errors: &mut Errors, said: &str, heard: &str) -> Result<()> {
+        errors.add(
+            &self.peers.words(said, "en")?,
+            &self.peers.words(heard, "en")?,
+        );
+        Ok(())
+    }
+}
