@@ -14,7 +14,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Only a hang takes this long, even with a model to fetch first.
-const PATIENCE: Duration = Duration::from_secs(600);
+const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Dropping it stops its daemon.
 pub struct Product {
@@ -126,7 +126,7 @@ impl Product {
     pub fn wait_until(&self, mut condition: impl FnMut(&Self) -> Result<bool>) -> Result<()> {
         let began = Instant::now();
         while !condition(self)? {
-            ensure!(began.elapsed() < PATIENCE, "it never came true");
+            ensure!(began.elapsed() < PATIENCE / 2, "it never came true");
             thread::sleep(Duration::from_millis(50));
         }
         Ok(())

@@ -16,7 +16,7 @@ fn speech_becomes_utterances_and_a_dated_to_do() {
     let events = listen(
         &product,
         &["--at", AT],
-        &[pause(2000), say(WEATHER), pause(2000), say(REMINDER)].concat(),
+        &[pause(2000), say(REMARK), pause(2000), say(REMINDER)].concat(),
     );
     assert_eq!(events[0]["type"], "ready");
     let utterances = of_type(&events, "utterance");
@@ -31,7 +31,7 @@ fn speech_becomes_utterances_and_a_dated_to_do() {
     assert_eq!(task["source"]["quote"], utterances[1]["text"]);
     assert_eq!(task["source"]["origin"], "overheard");
     assert_eq!(
-        product.json(&["search", "weather"]).unwrap()[0]["text"],
+        product.json(&["search", "question"]).unwrap()[0]["text"],
         utterances[0]["text"]
     );
 }
@@ -43,7 +43,7 @@ fn words_appear_while_speaking_and_are_never_taken_back() {
     listening.wait_for("ready").unwrap();
     listening
         .feed_in_real_time(&say(
-            "The weather is very cold this morning and the children are still sleeping",
+            "I think this is a very interesting question and the children are playing in the garden",
         ))
         .unwrap();
     listening.wait_for("partial").unwrap();
@@ -56,19 +56,19 @@ fn words_appear_while_speaking_and_are_never_taken_back() {
         lines.windows(2).all(|pair| pair[1].starts_with(pair[0])),
         "{lines:?}"
     );
-    assert_has(&heard(&events), "the children are still sleeping");
+    assert_has(&heard(&events), "playing in the garden");
 }
 
 #[test]
 fn a_first_word_on_the_first_sample_is_heard_even_in_a_whisper() {
-    let mut faint: Vec<_> = say(WEATHER)
+    let mut faint: Vec<_> = say(REMARK)
         .into_iter()
         .map(|sample| sample * 0.01)
         .collect();
     faint.drain(..faint.iter().position(|sample| sample.abs() > 1e-4).unwrap());
     assert_has(
         &heard(&listen(&hearken(), &[], &faint)),
-        "the weather is very cold",
+        "i think this is",
     );
 }
 
@@ -77,10 +77,10 @@ fn under_a_held_key_a_long_pause_does_not_cut() {
     let events = listen(
         &hearken(),
         &["--hold"],
-        &[say(WEATHER), pause(2500), say(REMINDER)].concat(),
+        &[say(REMARK), pause(2500), say(REMINDER)].concat(),
     );
     assert_eq!(of_type(&events, "utterance").len(), 1);
-    assert_has(&heard(&events), "cold this morning");
+    assert_has(&heard(&events), "interesting question");
     assert_has(&heard(&events), "call the doctor");
 }
 
@@ -174,11 +174,11 @@ fn every_reported_utterance_survives_a_kill_in_mid_speech() {
     listening
         .feed(
             &[
-                say(WEATHER),
+                say(REMARK),
                 pause(1500),
                 say(REMINDER),
                 pause(1500),
-                say(WEATHER),
+                say(REMARK),
             ]
             .concat(),
         )
@@ -211,8 +211,8 @@ fn a_killed_recogniser_costs_only_a_retry() {
     let mut listening = product.spawn(&["listen", "-"]).unwrap();
     listening.wait_for("ready").unwrap();
     product.kill(product.processes().unwrap()[1]).unwrap();
-    listening.feed(&say(WEATHER)).unwrap();
-    assert_has(&heard(&listening.finish().unwrap()), "cold this morning");
+    listening.feed(&say(REMARK)).unwrap();
+    assert_has(&heard(&listening.finish().unwrap()), "interesting question");
     assert_eq!(
         product.processes().unwrap().len(),
         1,
@@ -228,15 +228,15 @@ fn speech_is_held_while_another_program_has_the_database_locked() {
     let other = rusqlite::Connection::open(product.file("home/hearken.db")).unwrap();
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
     listening
-        .feed(&[say(WEATHER), pause(1500)].concat())
+        .feed(&[say(REMARK), pause(1500)].concat())
         .unwrap();
     let log = product.file("home/logs/hearken_rCURRENT.log");
     product
         .wait_until(|_| Ok(std::fs::read_to_string(&log)?.contains("is being held")))
         .unwrap();
     drop(other);
-    assert_has(&heard(&listening.finish().unwrap()), "cold this morning");
-    assert!(!std::fs::read_to_string(log).unwrap().contains("morning"));
+    assert_has(&heard(&listening.finish().unwrap()), "interesting question");
+    assert!(!std::fs::read_to_string(log).unwrap().contains("question"));
 }
 
 #[test]
@@ -244,7 +244,7 @@ fn nothing_is_taken_in_while_paused_even_after_a_restart() {
     let product = hearken();
     product.json(&["pause"]).unwrap();
     product.json(&["stop"]).unwrap();
-    let events = listen(&product, &[], &say(WEATHER));
+    let events = listen(&product, &[], &say(REMARK));
     assert_eq!(
         (
             heard(&events).as_str(),
@@ -253,5 +253,5 @@ fn nothing_is_taken_in_while_paused_even_after_a_restart() {
         ("", &"paused".into())
     );
     product.json(&["resume"]).unwrap();
-    assert_has(&heard(&listen(&product, &[], &say(WEATHER))), "weather");
+    assert_has(&heard(&listen(&product, &[], &say(REMARK))), "question");
 }

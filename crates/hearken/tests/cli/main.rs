@@ -18,7 +18,7 @@ use testbed::{Product, noise, speak};
 /// A Wednesday.
 const AT: &str = "2027-03-03T09:00:00+01:00";
 const REMINDER: &str = "Remind me to call the doctor tomorrow.";
-const WEATHER: &str = "The weather is very cold this morning.";
+const REMARK: &str = "I think this is a very interesting question.";
 
 fn hearken() -> Product {
     Product::new(env!("CARGO_BIN_EXE_hearken")).unwrap()

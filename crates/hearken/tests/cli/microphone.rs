@@ -59,12 +59,12 @@ fn ctrl_c_lets_the_sentence_finish() {
     listening.wait_for("ready").unwrap();
     let mut speaker = server
         .play(&say(
-            "The weather is very cold this morning and the children are sleeping",
+            "I think this is a very interesting question for the children",
         ))
         .unwrap();
     listening.wait_for("partial").unwrap();
     listening.interrupt().unwrap();
-    assert_has(&heard(&listening.wait().unwrap()), "children are sleeping");
+    assert_has(&heard(&listening.wait().unwrap()), "for the children");
     speaker.wait().unwrap();
 }
 
@@ -77,8 +77,8 @@ fn a_restarted_sound_server_is_survived_and_shown_as_a_gap() {
     wait_for_state(&product, "state", "lost");
     server.revive().unwrap();
     wait_for_state(&product, "device", "Desk");
-    speak_into(&server, WEATHER);
-    wait_for_hit(&product, "weather");
+    speak_into(&server, REMARK);
+    wait_for_hit(&product, "question");
     let events = product.json(&["events"]).unwrap();
     assert_eq!(
         (&events[0]["type"], &events[0]["cause"]),
@@ -150,8 +150,8 @@ fn start_restores_the_microphone_and_other_commands_do_not() {
     assert_eq!(state(&["pause"]), "paused");
     speak_into(&server, REMINDER);
     assert_eq!(state(&["resume"]), "listening");
-    speak_into(&server, WEATHER);
-    wait_for_hit(&product, "weather");
+    speak_into(&server, REMARK);
+    wait_for_hit(&product, "question");
     assert!(product.json(&["search", "doctor"]).unwrap().is_empty());
 }
 

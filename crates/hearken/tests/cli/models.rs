@@ -9,7 +9,7 @@ use super::*;
 fn with_empty_cache() -> Product {
     let product = hearken();
     let cache = product.file("models");
-    write_wav(&product.file("talk.wav"), &say(WEATHER)).unwrap();
+    write_wav(&product.file("talk.wav"), &say(REMARK)).unwrap();
     product
         .with("HEARKEN_MODELS", cache)
         .with("HEARKEN_MODEL", "tiny")
@@ -18,7 +18,7 @@ fn with_empty_cache() -> Product {
 fn assert_transcribes(product: &Product, flags: &[&str]) {
     assert_has(
         &printed(product, &[&["transcribe", "talk.wav"], flags].concat()),
-        "this morning",
+        "interesting",
     );
 }
 

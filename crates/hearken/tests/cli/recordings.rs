@@ -23,7 +23,7 @@ fn ffmpeg(product: &Product, arguments: &str) {
 #[test]
 fn every_format_rate_and_channel_count_gives_the_same_words() {
     let product = hearken();
-    record(&product, "source.wav", &say(WEATHER));
+    record(&product, "source.wav", &say(REMINDER));
     let encodings = [
         "-ar 8000 -c:a pcm_mulaw phone.wav",
         "-ar 96000 -ac 6 -c:a pcm_f32le studio.wav",
@@ -51,7 +51,7 @@ fn every_format_rate_and_channel_count_gives_the_same_words() {
             (&result["file"], &result["language"]),
             (&(*file).into(), &"en".into())
         );
-        assert_has(&result.to_string(), "cold this morning");
+        assert_has(&result.to_string(), "Remind me to call");
     }
     assert!(
         product.json(&["events"]).unwrap().is_empty(),
@@ -65,9 +65,9 @@ fn subtitles_and_words_carry_their_times() {
     record(
         &product,
         "talk.wav",
-        &[pause(5000), say(WEATHER), pause(4000), say(REMINDER)].concat(),
+        &[pause(5000), say(REMARK), pause(4000), say(REMINDER)].concat(),
     );
-    let second_begins = 9.0 + audio::seconds(say(WEATHER).len());
+    let second_begins = 9.0 + audio::seconds(say(REMARK).len());
     let result = &product.json(&["transcribe", "talk.wav"]).unwrap()[0];
     let time = |segment: usize, field: &str| result["segments"][segment][field].as_f64().unwrap();
     assert!(
@@ -75,7 +75,7 @@ fn subtitles_and_words_carry_their_times() {
         "{result}"
     );
     let words = result["segments"][0]["words"].as_array().unwrap();
-    assert_eq!(words[1]["text"], "weather");
+    assert_eq!(words[1]["text"], "think");
     assert!(words.iter().map(|word| word["start"].as_f64()).is_sorted());
 
     assert_has(
@@ -201,7 +201,7 @@ fn a_killed_import_resumes_once_and_live_speech_does_not_wait_for_it() {
     record(
         &product,
         "long.wav",
-        &[say(WEATHER), pause(2500)].concat().repeat(COPIES),
+        &[say(REMARK), pause(2500)].concat().repeat(COPIES),
     );
     let mut import = product.spawn(&["import", "long.wav"]).unwrap();
     import.wait_for("utterance").unwrap();

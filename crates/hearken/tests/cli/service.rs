@@ -39,7 +39,7 @@ fn with_service(status: u16, body: &'static str) -> (Product, Receiver<String>) 
 fn listen_to_two_sentences(product: &Product) -> Vec<Value> {
     let mut listening = product.spawn(&["listen", "-", "--language", "en"]).unwrap();
     listening
-        .feed(&[pause(3000), say(WEATHER), pause(3000), say(REMINDER)].concat())
+        .feed(&[pause(3000), say(REMARK), pause(3000), say(REMINDER)].concat())
         .unwrap();
     listening.finish().unwrap()
 }
@@ -84,7 +84,7 @@ fn when_it_fails_the_local_model_takes_over_and_it_is_left_alone() {
         let (product, requests) = with_service(status, body);
         let text = heard(&listen_to_two_sentences(&product));
         assert!(
-            text.contains("weather") && text.contains("doctor"),
+            text.contains("question") && text.contains("doctor"),
             "{status}: {text}"
         );
         assert_eq!(requests.try_iter().count(), 1, "{status}");
@@ -98,7 +98,7 @@ fn nothing_is_sent_when_kept_to_the_embedded_tier() {
         &heard(&listen_to_two_sentences(
             &product.with("HEARKEN_LLM", "off"),
         )),
-        "weather",
+        "question",
     );
     assert_eq!(requests.try_iter().count(), 0);
 }
