@@ -50,13 +50,15 @@ impl Cutting {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Clip {
     /// Samples before it in the stream.
     pub start: usize,
     pub samples: Vec<f32>,
     /// Samples of it that the detector was sure of.
     pub voiced: usize,
+    /// Samples of it before the voice begins.
+    pub lead: usize,
 }
 
 impl Clip {
@@ -189,6 +191,12 @@ impl Segmenter {
             start: self.start,
             samples: self.samples[..length * FRAME].to_vec(),
             voiced: self.frames_above(ONSET, length) * FRAME,
+            // The detector is about a frame late.
+            lead: self
+                .voice
+                .iter()
+                .position(|voice| *voice >= SUSTAIN)
+                .map_or(0, |first| first.saturating_sub(1) * FRAME),
         }
     }
 

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::Result;
 use memory::{Reader, Store, Switch};
@@ -28,6 +28,8 @@ pub struct Daemon {
     /// It was started on purpose, and stays when idle.
     pub resident: Flag,
     pub stopping: Flag,
+    /// How often the use of a service has been revoked. An engine from before may send no more.
+    revocations: AtomicUsize,
     jobs: Mutex<Vec<Arc<Job>>>,
     job_ended: Condvar,
 }
@@ -76,6 +78,7 @@ impl Daemon {
             microphone: Microphone::default(),
             resident: Flag::default(),
             stopping: Flag::default(),
+            revocations: AtomicUsize::new(0),
             jobs: Mutex::default(),
             job_ended: Condvar::new(),
         }))
@@ -96,10 +99,13 @@ impl Daemon {
         urgency: Urgency,
         report: impl Fn(Event) -> bool + Send + Sync + 'static,
     ) -> Result<Engine> {
-        let daemon = Arc::clone(self);
+        let (daemon, watched) = (Arc::clone(self), Arc::clone(self));
+        let revocations = move || watched.revocations.load(Ordering::SeqCst);
+        let so_far = revocations();
         let host = Host {
             program: self.program.clone(),
             ledger: Arc::clone(self) as _,
+            may_send: Arc::new(move || revocations() == so_far),
             report: Arc::new(
                 move |event| match report(event) && !daemon.stopping.is_set() {
                     true => ControlFlow::Continue(()),
@@ -108,6 +114,11 @@ impl Daemon {
             ),
         };
         Ok(Engine::start(host, options, urgency)?)
+    }
+
+    pub fn revoke_service(&self) {
+        self.revocations.fetch_add(1, Ordering::SeqCst);
+        self.microphone.forget_service();
     }
 
     pub fn list(self: &Arc<Self>, job: Job) -> Listed {

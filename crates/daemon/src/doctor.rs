@@ -90,9 +90,8 @@ fn model(daemon: &Arc<Daemon>, options: &SpeechOptions) -> Finding {
     let mut engine = daemon.engine(options, Urgency::Live, |_| true)?;
     let began = Instant::now();
     engine.partial(Clip {
-        start: 0,
         samples: vec![0.0; samples_in(5_000)],
-        voiced: 0,
+        ..Clip::default()
     })?;
     Ok((
         Health::Ok,

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use flexi_logger::{Cleanup, Criterion, FileSpec, Logger, LoggerHandle, Naming};
 
+/// What the user is told of a panic.
+pub const INTERNAL_ERROR: &str = "an internal error; the log says where";
 const FILE_BYTES: u64 = 1 << 20;
 const OLD_FILES: usize = 4;
 

@@ -72,7 +72,7 @@ pub fn add_task(
     Ok(events)
 }
 
-fn task(todo: Todo) -> NewTask {
+pub fn task(todo: Todo) -> NewTask {
     let Todo {
         title,
         owner,

@@ -17,9 +17,10 @@ pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: Request, input: In
     match request {
         Request::Status => client.send(&Event::Status(daemon.status())),
         Request::Start { listen, options } => start(daemon, client, listen, options),
-        Request::Configure { options } => daemon
-            .microphone
-            .update(daemon, Some(client), |wish| wish.options = Some(options)),
+        Request::RevokeService => {
+            daemon.revoke_service();
+            Ok(())
+        }
         Request::Pause => set_paused(daemon, client, true),
         Request::Resume => set_paused(daemon, client, false),
         Request::Doctor { options } => doctor::examine(daemon, client, &options),
@@ -37,8 +38,9 @@ pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: Request, input: In
             file,
             at,
             project,
+            again,
             options,
-        } => files::import(daemon, client, &file, at, project, &options),
+        } => files::import(daemon, client, &file, at, project, again, &options),
         Request::Transcribe { file, options } => files::transcribe(daemon, client, &file, &options),
         Request::Tasks { all } => {
             client.send_all(daemon.reader()?.tasks(all)?.into_iter().map(Event::Task))

@@ -125,13 +125,12 @@ fn converse(daemon: &Arc<Daemon>, client: &Client) {
     };
     // A decoder may panic on a strange file. That fails the request, and nothing else.
     let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer));
-    let ending =
-        match result.unwrap_or_else(|_| Err(anyhow!("an internal error; the log says where"))) {
-            Ok(()) => Event::Done,
-            Err(error) => Event::Failed {
-                message: describe(&error),
-            },
-        };
+    let ending = match result.unwrap_or_else(|_| Err(anyhow!(logs::INTERNAL_ERROR))) {
+        Ok(()) => Event::Done,
+        Err(error) => Event::Failed {
+            message: describe(&error),
+        },
+    };
     // The client may have gone.
     let _ = client.send(&ending);
 }

@@ -64,6 +64,9 @@ pub enum UserCommand {
         /// File it under this project
         #[arg(long, value_name = "KEY")]
         project: Option<String>,
+        /// Replace an earlier import of the same file, and its to-dos
+        #[arg(long)]
+        again: bool,
         #[command(flatten)]
         speech: Speech,
     },

@@ -16,6 +16,7 @@ use crate::launch::Launch;
 
 /// Long enough for a daemon that is stopping to make way.
 const PATIENCE: Duration = Duration::from_secs(40);
+const LAUNCHES: usize = 5;
 const GREETING_PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Connection {
@@ -50,22 +51,27 @@ impl Connection {
     /// Connects to the daemon, starting one with every sense off if need be.
     pub fn open(home: &Home) -> Result<Self> {
         home.create()?;
-        let (began, mut launch) = (Instant::now(), None::<Launch>);
+        let (began, mut launch, mut launches) = (Instant::now(), None::<Launch>, 0);
         loop {
             if let Some(connection) = Self::find(home)? {
                 return Ok(connection);
             }
+            let logs = home.logs();
             ensure!(
                 began.elapsed() < PATIENCE,
-                "Hearken is busy or cannot start; see {}",
-                home.logs().display()
+                "Hearken is too busy to answer; try again"
             );
-            if launch.as_mut().map_or(Ok(true), Launch::has_ended)? {
+            if launch.as_mut().map_or(Ok(true), Launch::has_ended)? && !is_taken(home) {
+                // One that macOS launched does not tell its launcher why it ended.
+                ensure!(
+                    launches < LAUNCHES,
+                    "Hearken could not start; {} says why",
+                    logs.display()
+                );
                 launch = Some(Launch::new(home).context("cannot start Hearken")?);
+                launches += 1;
             }
-            sleep(
-                (began.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(200)),
-            );
+            rest(began);
         }
     }
 
@@ -101,9 +107,27 @@ impl Connection {
     pub fn stop(self, home: &Home) -> Result<()> {
         let pid = i32::try_from(self.daemon.pid).ok().and_then(Pid::from_raw);
         kill_process(pid.context("the daemon gave no process id")?, Signal::TERM)?;
+        let (stopped, began) = (self.daemon, Instant::now());
         drop(self);
-        Ok(File::open(home.lock())?.lock_shared()?)
+        // Another command may start the next daemon before this sees the home free.
+        while is_taken(home) && Self::find(home)?.is_none_or(|next| next.daemon == stopped) {
+            ensure!(
+                began.elapsed() < 15 * PATIENCE,
+                "Hearken is still storing what it heard, and stops after that"
+            );
+            rest(began);
+        }
+        Ok(())
     }
+}
+
+fn is_taken(home: &Home) -> bool {
+    File::open(home.lock()).is_ok_and(|lock| lock.try_lock_shared().is_err())
+}
+
+/// Briefly at first, since most waits are short.
+fn rest(began: Instant) {
+    sleep((began.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(200)));
 }
 
 fn read<T: DeserializeOwned>(socket: &mut impl BufRead) -> io::Result<T> {

@@ -6,7 +6,6 @@ mod connection;
 mod launch;
 mod view;
 
-use std::io;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
@@ -37,13 +36,7 @@ fn main() -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading the output has seen enough.
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(error) if view::is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             view.error(&daemon::describe(&error));
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })

@@ -68,6 +68,14 @@ impl Store {
         Ok(id)
     }
 
+    /// Deletes all that came of this file.
+    pub fn forget_import(&mut self, fingerprint: &str) -> Result<()> {
+        let sql =
+            "DELETE FROM sessions WHERE id IN (SELECT session FROM imports WHERE fingerprint = ?)";
+        self.0.execute(sql, [fingerprint])?;
+        Ok(())
+    }
+
     /// Like [`Self::record`], for the part of a file that ends at `position`.
     pub fn advance_import(
         &mut self,

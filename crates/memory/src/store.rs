@@ -105,6 +105,16 @@ impl Store {
         }
     }
 
+    /// Stores a task's due date, and the quote that now includes it.
+    pub fn date_task(&mut self, task: &Task) -> Result<Recorded<Task>> {
+        let sql = "UPDATE tasks SET due = ?, quote = ? WHERE id = ?";
+        self.0.execute(
+            sql,
+            params![task.due.map(Text), task.source.quote, task.id.0],
+        )?;
+        reader::task(&self.0, task.id)
+    }
+
     /// Returns the entry's number, for [`Self::close_departure`].
     pub fn open_departure(&mut self, at: Moment, url: &str, what: &str) -> Result<i64> {
         self.0.execute(

@@ -28,10 +28,8 @@ pub enum Request {
         listen: Option<bool>,
         options: SpeechOptions,
     },
-    /// The settings have changed, and the microphone is to follow them.
-    Configure {
-        options: SpeechOptions,
-    },
+    /// Work that is under way sends nothing more to a transcription service.
+    RevokeService,
     Pause,
     Resume,
     Doctor {
@@ -47,6 +45,8 @@ pub enum Request {
         file: PathBuf,
         at: Option<Moment>,
         project: Option<String>,
+        /// First delete what an earlier import of it stored.
+        again: bool,
         options: SpeechOptions,
     },
     Transcribe {

@@ -20,6 +20,8 @@ pub struct Host {
     /// Calls [`crate::serve`] when given [`crate::WORKER_COMMAND`].
     pub program: PathBuf,
     pub ledger: Arc<dyn Ledger>,
+    /// Asked before each request to a service.
+    pub may_send: Arc<dyn Fn() -> bool + Send + Sync>,
     /// Takes progress and warnings. Breaking calls off a download.
     pub report: Arc<dyn Fn(Event) -> ControlFlow<()> + Send + Sync>,
 }
@@ -93,11 +95,7 @@ impl Engine {
 
     /// The final text of a clip that has paused, if it is cheap enough to risk being wasted.
     pub fn early(&mut self, clip: Clip) -> Result<Look, Error> {
-        if self
-            .remote
-            .as_ref()
-            .is_some_and(|remote| remote.is_available(Instant::now()))
-        {
+        if self.remote().is_some() {
             return Ok(Look::default());
         }
         self.look(&Job::Early(clip))
@@ -106,10 +104,7 @@ impl Engine {
     /// The final text of each clip.
     pub fn finish(&mut self, mut clips: Vec<Clip>) -> Result<Vec<Heard>, Error> {
         let mut results = Vec::new();
-        while let Some(remote) = self
-            .remote
-            .as_mut()
-            .filter(|remote| remote.is_available(Instant::now()))
+        while let Some(remote) = self.remote()
             && let Some(clip) = clips.get(results.len())
         {
             match remote.transcribe(clip) {
@@ -141,6 +136,12 @@ impl Engine {
         if behind == self.stand_in.is_some() {
             self.worker = None;
         }
+    }
+
+    fn remote(&mut self) -> Option<&mut Remote> {
+        self.remote
+            .as_mut()
+            .filter(|remote| (self.host.may_send)() && remote.is_available(Instant::now()))
     }
 
     fn warn(&self, message: String) {

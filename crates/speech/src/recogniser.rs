@@ -192,7 +192,7 @@ impl Recogniser {
         if is_invented(clip, guess) || self.recites_the_vocabulary(clip, guess) {
             return Heard::default();
         }
-        let place = |sample: usize| clip.start + sample.min(clip.samples.len());
+        let place = |sample: usize| clip.start + sample.max(clip.lead).min(clip.samples.len());
         let words = guess.words.iter().map(|word| HeardWord {
             text: word.text.clone(),
             samples: place(word.samples.start)..place(word.samples.end),
@@ -238,5 +238,6 @@ fn unheard_rest(clip: &Clip, guess: &Hypothesis) -> Option<Clip> {
         start: clip.start + heard,
         samples: rest.to_vec(),
         voiced: clip.voiced.saturating_sub(heard),
+        lead: 0,
     })
 }

@@ -69,7 +69,7 @@ impl Watch {
 mod tests {
     use super::*;
 
-    const SECOND: [f32; samples_in(1000)] = [0.0; _];
+    static SECOND: [f32; samples_in(1000)] = [0.0; _];
 
     #[test]
     fn zeros_are_noticed_and_reopened_ever_more_rarely() {

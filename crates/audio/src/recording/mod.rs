@@ -147,9 +147,10 @@ impl Recording {
         Ok(true)
     }
 
-    fn owes_more(&self) -> bool {
+    /// Whether less has been read than the header promised. Some formats only estimate that.
+    pub fn owes_more(&self) -> bool {
         self.duration
-            .is_some_and(|duration| crate::seconds(self.position) + 1.0 < duration)
+            .is_some_and(|duration| crate::seconds(self.position) + 1.0 < 0.98 * duration)
     }
 }
 

@@ -21,6 +21,7 @@ pub fn import(
     path: &Path,
     at: Option<Moment>,
     project: Option<String>,
+    again: bool,
     options: &SpeechOptions,
 ) -> Result<()> {
     let reading = Reading {
@@ -32,6 +33,9 @@ pub fn import(
     let contents = reading.contents()?;
     let fingerprint = models::sha256(reading.open()?)?;
     let _listed = reading.take_turn(&fingerprint);
+    if again {
+        daemon.store().forget_import(&fingerprint)?;
+    }
     let find = || daemon.store().find_import(&fingerprint);
     if find()?.is_none() {
         // "Tomorrow" in a recording means the day after it was made.

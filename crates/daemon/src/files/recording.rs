@@ -80,16 +80,16 @@ impl Reading<'_> {
                 .ok()
                 .context("it is damaged in a way that its decoder cannot handle")?
         })?;
-        match recording.bad_packets() {
-            0 => Ok(()),
-            count => {
-                let message = format!(
-                    "{}: {count} damaged pieces of sound were left out",
-                    self.name()
-                );
-                self.tell(Event::Warning { message })
+        let flaw = match recording.bad_packets() {
+            0 if recording.owes_more() => {
+                "it is shorter than it says, so its end may be missing".into()
             }
-        }
+            0 => return Ok(()),
+            count => format!("{count} damaged pieces of sound were left out"),
+        };
+        self.tell(Event::Warning {
+            message: format!("{}: {flaw}", self.name()),
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Live speech. An ear puts clips into a spool, and on another thread a scribe takes them out.
 
 mod ear;
+mod hesitation;
 mod pace;
 mod scribe;
 mod spool;
@@ -10,7 +11,7 @@ use std::net::Shutdown;
 use std::sync::Arc;
 use std::thread;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use audio::Cutting;
 use protocol::{Event, Microphone, Moment, SpeechOptions};
 use speech::Urgency;
@@ -21,6 +22,7 @@ pub use spool::{Spool, WhenFull};
 
 use crate::client::{Client, Input};
 use crate::daemon::Daemon;
+use crate::logs::INTERNAL_ERROR;
 
 /// Listens to the samples that a client sends, until they end.
 pub fn listen(
@@ -52,32 +54,30 @@ pub fn listen(
         client.reporter(),
     );
 
-    let (missed, heard_all) = thread::scope(|scope| {
+    let (missed, reading) = thread::scope(|scope| {
         let reader = scope.spawn(|| {
             let ear = Ear::new(spool);
-            client.send(&ready).is_ok() && read(daemon, client, input, ear)
+            client
+                .send(&ready)
+                .and_then(|()| read(daemon, client, input, ear))
         });
         let missed = scribe.run();
         // If the scribe gave up, this is what ends the reader.
         let _ = socket.shutdown(Shutdown::Read);
-        (missed, reader.join().unwrap_or(false))
+        (missed, reader.join())
     });
     let missed = missed?;
     ensure!(
         missed == 0,
         "{missed} stretches of speech could not be transcribed; `hearken doctor` may say why"
     );
-    ensure!(
-        heard_all,
-        "Hearken was stopped before the input ended; what came before is stored"
-    );
-    Ok(())
+    reading.ok().context(INTERNAL_ERROR)?
 }
 
-/// Returns whether it was the client that ended the input.
-fn read(daemon: &Daemon, client: &Client, mut input: Input, mut ear: Ear) -> bool {
+/// Fails if some of the input went unheard.
+fn read(daemon: &Daemon, client: &Client, mut input: Input, mut ear: Ear) -> Result<()> {
     let (mut bytes, mut kept) = (vec![0; 1 << 18], 0);
-    let mut was_paused = false;
+    let (mut was_paused, mut skipped) = (false, 0);
     while let Ok(count @ 1..) = input.read(&mut bytes[kept..]) {
         let filled = kept + count;
         let samples: Vec<_> = audio::from_s16le(&bytes[..filled]).collect();
@@ -87,6 +87,7 @@ fn read(daemon: &Daemon, client: &Client, mut input: Input, mut ear: Ear) -> boo
         let paused = daemon.paused.is_set();
         let news = if paused {
             ear.skip(samples.len(), None);
+            skipped += samples.len();
             (!was_paused).then_some(Event::Microphone(Microphone::Paused))
         } else {
             ear.hear(&samples)
@@ -97,5 +98,14 @@ fn read(daemon: &Daemon, client: &Client, mut input: Input, mut ear: Ear) -> boo
             let _ = client.send(&event);
         }
     }
-    !daemon.stopping.is_set()
+    ensure!(
+        !daemon.stopping.is_set(),
+        "Hearken was stopped before the input ended; what came before is stored"
+    );
+    let seconds = audio::seconds(skipped);
+    ensure!(
+        skipped == 0,
+        "{seconds:.1} s of the input were left out during a pause; `hearken resume` ends one"
+    );
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! The transcribing side of live speech: recognise, store, and only then announce.
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,9 +12,11 @@ use memory::{NewSession, Store};
 use protocol::{Event, Gap, GapCause, Origin, SessionId};
 use speech::{Engine, Heard, Look, Steady};
 
+use super::hesitation::Said;
 use super::pace::Pace;
 use super::spool::{Spool, Work};
 use crate::daemon::{Daemon, Job, Listed};
+use crate::logs::INTERNAL_ERROR;
 use crate::pipeline::{later, understand};
 
 /// With this much speech waiting, a smaller model takes over until none is.
@@ -33,6 +36,7 @@ pub struct Scribe<A> {
     line: Steady,
     /// The final text of these samples, worked out during the closing pause.
     early: Option<(Range<usize>, Heard)>,
+    last: Option<Said>,
     behind: bool,
     missed: usize,
 }
@@ -61,6 +65,7 @@ impl<A: Fn(Event) -> bool> Scribe<A> {
             pace: Pace::default(),
             line: Steady::default(),
             early: None,
+            last: None,
             behind: false,
             missed: 0,
         }
@@ -69,15 +74,26 @@ impl<A: Fn(Event) -> bool> Scribe<A> {
     /// Works until the spool is closed and empty. Returns how many clips the recogniser failed on.
     pub fn run(mut self) -> Result<usize> {
         while let Some(work) = self.spool.take(&mut self.pace, !self.line.is_empty()) {
-            match work {
-                Work::Partial(clip) => self.guess(clip),
-                Work::Early(clip) => self.anticipate(clip),
-                Work::Finish(clips) => self.finish(clips)?,
-                Work::Gap(samples, cause, zero) => self.record_gap(samples, cause, &zero)?,
-                Work::Quiet => self.clear_line(),
-            }
+            // One strange utterance must not end weeks of listening.
+            let done = catch_unwind(AssertUnwindSafe(|| self.work_on(work)));
+            done.unwrap_or_else(|_| {
+                self.missed += 1;
+                self.warn(&format!("some speech was lost to {INTERNAL_ERROR}"));
+                Ok(())
+            })?;
         }
         Ok(self.missed)
+    }
+
+    fn work_on(&mut self, work: Work) -> Result<()> {
+        match work {
+            Work::Partial(clip) => self.guess(clip),
+            Work::Early(clip) => self.anticipate(clip),
+            Work::Finish(clips) => self.finish(clips)?,
+            Work::Gap(samples, cause, zero) => self.record_gap(samples, cause, &zero)?,
+            Work::Quiet => self.clear_line(),
+        }
+        Ok(())
     }
 
     fn guess(&mut self, clip: Clip) {
@@ -156,10 +172,20 @@ impl<A: Fn(Event) -> bool> Scribe<A> {
     }
 
     fn record(&mut self, heard: Heard, zero: &ZonedDateTime) -> Result<()> {
-        if let Some(segment) = heard.whole() {
-            let entries = [understand(segment, heard.language, zero)];
-            self.store(|store, session| store.record(session, &entries))?;
-            self.line = Steady::default();
+        let Some(segment) = heard.whole() else {
+            return Ok(());
+        };
+        let mut entry = understand(segment, heard.language, zero);
+        let dated = self
+            .last
+            .take()
+            .and_then(|last| last.carry_into(&mut entry));
+        let events =
+            self.store(|store, session| store.record(session, std::slice::from_ref(&entry)))?;
+        self.line = Steady::default();
+        self.last = Some(Said::new(entry.segment, events));
+        if let Some(task) = dated {
+            self.store(|store, _| Ok(vec![Event::Task(store.date_task(&task)?)]))?;
         }
         Ok(())
     }
@@ -172,30 +198,30 @@ impl<A: Fn(Event) -> bool> Scribe<A> {
     ) -> Result<()> {
         let (start, end) = (audio::seconds(samples.start), audio::seconds(samples.end));
         let at = (&later(zero, start)).into();
-        self.store(|store, session| {
-            Ok(vec![store.record_gap(Gap {
-                session,
-                at,
-                start,
-                end,
-                cause,
-            })?])
-        })
+        let gap = |session| Gap {
+            session,
+            at,
+            start,
+            end,
+            cause,
+        };
+        self.store(|store, session| Ok(vec![store.record_gap(gap(session))?]))
+            .map(drop)
     }
 
     /// A full disk or a lock is waited out, while later speech collects in the spool.
     fn store(
         &mut self,
         write: impl Fn(&mut Store, SessionId) -> memory::Result<Vec<Event>>,
-    ) -> Result<()> {
+    ) -> Result<Vec<Event>> {
         let mut warned = false;
         loop {
             match self.try_to_store(&write) {
                 Ok(events) => {
-                    for event in events {
-                        (self.announce)(event);
+                    for event in &events {
+                        (self.announce)(event.clone());
                     }
-                    return Ok(());
+                    return Ok(events);
                 }
                 Err(error)
                     if warned && (self.spool.is_closed() || self.daemon.stopping.is_set()) =>

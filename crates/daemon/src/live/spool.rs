@@ -209,10 +209,13 @@ impl Spool {
     }
 
     /// Counted back from now, because over weeks a sound card's clock drifts from the real one.
+    /// Sound that is piped in faster than it was spoken counts on from when the stream began.
     fn zero(&self, state: &State) -> ZonedDateTime {
-        match self.at {
-            Some(_) => self.began.clone(),
-            None => later(&now(), -audio::seconds(state.segmenter.position())),
+        let counted_back = later(&now(), -audio::seconds(state.segmenter.position()));
+        match (self.at, self.when_full) {
+            (Some(_), _) => self.began.clone(),
+            (None, WhenFull::Wait) => counted_back.max(self.began.clone()),
+            (None, WhenFull::Drop) => counted_back,
         }
     }
 }

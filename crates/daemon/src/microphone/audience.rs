@@ -14,9 +14,12 @@ use protocol::Event;
 const FLEETING_BACKLOG: usize = 16;
 const BACKLOG: usize = 1024;
 
+/// The way to one client, and how many events wait in it.
+type Outbox = (SyncSender<Event>, Arc<AtomicUsize>);
+
 #[derive(Default)]
 pub struct Audience {
-    seats: Mutex<HashMap<usize, (SyncSender<Event>, Arc<AtomicUsize>)>>,
+    seats: Mutex<HashMap<usize, Outbox>>,
     next: AtomicUsize,
 }
 

@@ -8,8 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use audio::microphone::{self, Capture, Device, Verdict, Watch};
 use protocol::{GapCause, Microphone as State, SAMPLE_RATE};
 
-use super::Microphone;
-use crate::daemon::Flag;
+use crate::daemon::{Daemon, Flag};
 use crate::live::Ear;
 
 /// A hiccup shorter than this is only a delay.
@@ -18,7 +17,7 @@ const SHORTEST_GAP: Duration = Duration::from_secs(2);
 const RECONSIDER: Duration = Duration::from_secs(5);
 
 pub struct Capturing<'a> {
-    pub microphone: &'a Microphone,
+    pub daemon: &'a Daemon,
     pub preferred: &'a [String],
     pub stop: &'a Flag,
     pub ear: Ear,
@@ -31,17 +30,26 @@ pub struct Capturing<'a> {
 impl Capturing<'_> {
     /// Runs until `stop` is set and this thread is unparked.
     pub fn run(mut self) {
-        while !self.stop.is_set() {
+        while self.is_wanted() {
             if let Err(error) = self.use_best_device() {
                 self.failed = true;
                 self.ear.skip(0, None);
-                self.microphone.set_state(State::Lost {
+                self.daemon.microphone.set_state(State::Lost {
                     reason: error.to_string(),
                 });
                 thread::park_timeout(self.watch.back_off());
             }
         }
         self.account_for_lost_time();
+        self.daemon.microphone.set_closed(self.daemon);
+    }
+
+    /// A pause takes effect here, without waiting for whatever else the daemon is doing.
+    fn is_wanted(&self) -> bool {
+        if self.daemon.paused.is_set() || self.daemon.stopping.is_set() {
+            self.stop.set(true);
+        }
+        !self.stop.is_set()
     }
 
     /// Returns when it is time to stop or to choose again.
@@ -49,11 +57,11 @@ impl Capturing<'_> {
         let device = microphone::best(self.preferred)?;
         let mut capture = Capture::open(&device)?;
         let mut considered = Instant::now();
-        while !self.stop.is_set() {
+        while self.is_wanted() {
             let samples = capture.read()?;
             self.account_for_lost_time();
             if let Some(level) = self.ear.hear(&samples) {
-                self.microphone.audience.tell(&level);
+                self.daemon.microphone.audience.tell(&level);
             }
             if !self.is_healthy(&device, &samples) {
                 break;
@@ -73,7 +81,7 @@ impl Capturing<'_> {
         if let Verdict::Recovered { zeros } = verdict {
             self.ear.spool().note_gap(zeros, GapCause::Microphone);
         }
-        self.microphone.set_state(match verdict {
+        self.daemon.microphone.set_state(match verdict {
             Verdict::Zeros | Verdict::Reopen => State::Silent { device },
             _ => State::Listening { device },
         });

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use audio::Cutting;
 use parking_lot::{Condvar, Mutex};
 use protocol::{Event, Microphone as State, Moment, SpeechOptions};
@@ -21,6 +21,7 @@ use speech::Urgency;
 use crate::client::{Client, Input};
 use crate::daemon::{Daemon, Flag};
 use crate::live::{Ear, Scribe, Spool, WhenFull};
+use crate::logs::INTERNAL_ERROR;
 use audience::Audience;
 use capture::Capturing;
 
@@ -83,33 +84,48 @@ impl Microphone {
             .options
             .as_ref()
             .filter(|_| allowed && (wish.background || wish.listeners > 0));
-        let running = control.1.as_ref().map(|running| &running.options);
-        let mut finished = Ok(());
-        if wanted != running {
+        let is_so = match &control.1 {
+            Some(running) => wanted == Some(&running.options) && !running.stop.is_set(),
+            None => wanted.is_none(),
+        };
+        let mut outgoing = None;
+        if !is_so {
             // The new model is loaded first, so that a failure leaves things as they were.
             let engine = wanted
                 .map(|options| load(daemon, client, options))
                 .transpose()?;
-            finished = control.1.take().map_or(Ok(()), Running::finish);
-            self.set_state(match &engine {
-                Some(_) => State::Starting,
-                None if daemon.paused.is_set() => State::Paused,
-                None => State::Off,
-            });
-            control.1 = wanted
-                .zip(engine)
-                .map(|(options, engine)| Running::start(daemon, engine, options, wish.at.take()));
-            self.state_changed
-                .wait_while(&mut self.state.lock(), |state| *state == State::Starting);
-        } else if wanted.is_none() {
-            self.set_state(if daemon.paused.is_set() {
-                State::Paused
-            } else {
-                State::Off
-            });
+            outgoing = control.1.take().map(Running::close);
+            if let Some((options, engine)) = wanted.zip(engine) {
+                self.set_state(State::Starting);
+                control.1 = Some(Running::start(daemon, engine, options, wish.at.take()));
+                self.state_changed
+                    .wait_while(&mut self.state.lock(), |state| *state == State::Starting);
+            }
+        }
+        if control.1.is_none() {
+            self.set_closed(daemon);
         }
         control.0 = wish;
-        finished
+        // All that the closed device heard is stored before this returns.
+        let stored = outgoing.map_or(Ok(Ok(0)), JoinHandle::join);
+        stored.ok().context(INTERNAL_ERROR)?.map(drop)
+    }
+
+    fn set_closed(&self, daemon: &Daemon) {
+        self.set_state(if daemon.paused.is_set() {
+            State::Paused
+        } else {
+            State::Off
+        });
+    }
+
+    /// So that it does not come back with the microphone after a pause.
+    pub fn forget_service(&self) {
+        let (wish, running) = &mut *self.control.lock();
+        let running = running.as_mut().map(|running| &mut running.options);
+        for options in wish.options.iter_mut().chain(running) {
+            options.service = None;
+        }
     }
 }
 
@@ -163,7 +179,7 @@ impl Running {
             );
             move || {
                 let capturing = Capturing {
-                    microphone: &daemon.microphone,
+                    daemon: &daemon,
                     preferred: &preferred,
                     stop: &stop,
                     ear: Ear::new(spool),
@@ -183,15 +199,13 @@ impl Running {
         }
     }
 
-    /// Closes the device, and waits until all that it heard is stored.
-    fn finish(self) -> Result<()> {
+    /// Closes the device. The scribe goes on until it has stored the rest.
+    fn close(self) -> JoinHandle<Result<usize>> {
         self.stop.set(true);
         self.capture.thread().unpark();
-        let stopped = self.capture.join().and(self.scribe.join());
-        stopped
-            .ok()
-            .context("listening ended in an internal error; the log says where")?
-            .map(drop)
+        // A panic has been logged, and has closed the spool all the same.
+        let _ = self.capture.join();
+        self.scribe
     }
 }
 
@@ -217,7 +231,17 @@ pub fn listen(
     let microphone = &daemon.microphone;
     audio::microphone::best(&options.microphones)?;
     let socket = input.get_ref().try_clone()?;
-    let mut shared = false;
+    let (wish, mut shared) = (microphone.control.lock().0.clone(), false);
+    let service = wish
+        .options
+        .and_then(|options| options.service)
+        .filter(|_| wish.background || wish.listeners > 0);
+    if let Some(service) = service.filter(|_| options.service.is_none()) {
+        bail!(
+            "Hearken is listening already, and sends speech to {}; `hearken stop` ends that",
+            service.url
+        );
+    }
     microphone.update(daemon, Some(client), |wish| {
         if wish.background || wish.listeners > 0 {
             shared = wish.options.as_ref() != Some(&options) || at.is_some();
@@ -253,10 +277,7 @@ pub fn listen(
         }
         let sent = client.send_all(opening.into_iter().chain(seat));
         let _ = socket.shutdown(Shutdown::Read);
-        let kept_up = leaving
-            .join()
-            .ok()
-            .context("an internal error; the log says where")??;
+        let kept_up = leaving.join().ok().context(INTERNAL_ERROR)??;
         ensure!(
             kept_up,
             "this client fell too far behind; `hearken events` has what it missed"

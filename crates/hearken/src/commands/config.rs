@@ -1,13 +1,13 @@
-//! `config`, which works on the file and needs no daemon.
+//! `config`, which works on the file.
 
 use anyhow::Result;
 use console::style;
-use protocol::Request;
+use protocol::{Event, Microphone, Request};
 use serde::Serialize;
 use settings::{KEYS, Layer, Settings, Value};
 
 use super::Shell;
-use crate::arguments::Config;
+use crate::arguments::{Config, Speech};
 use crate::connection::Connection;
 
 #[derive(Serialize)]
@@ -57,7 +57,23 @@ impl Shell<'_> {
     }
 
     fn change(&mut self, key: &str, value: Option<&str>) -> Result<()> {
+        if key == "model" && value.is_some() {
+            // Only the daemon knows the sizes, and it refuses to list them beside an unknown one.
+            let options = self.options(&Speech {
+                model: value.map(Into::into),
+                ..Speech::default()
+            })?;
+            let mut connection = Connection::open(&self.home)?;
+            connection.send(&Request::Models { options })?;
+            connection.next()?;
+        }
         Settings::save(&self.home, key, value)?;
+        if key.starts_with("service.")
+            && let Some(connection) = Connection::find(&self.home)?
+        {
+            self.show_answer(connection, &Request::RevokeService)?;
+        }
+
         let settings = Settings::load(&self.home)?;
         if let Ok(setting) = setting(&settings, key) {
             self.view
@@ -67,14 +83,14 @@ impl Shell<'_> {
                     .note("That value comes from the environment, which overrides the file.");
             }
         }
-        self.refresh_daemon()
-    }
-
-    /// A microphone that is open takes up the change at once: it may be "stop sending my speech".
-    fn refresh_daemon(&mut self) -> Result<()> {
-        if let Some(connection) = Connection::find(&self.home)? {
-            let options = self.options(&Default::default())?;
-            self.show_answer(connection, &Request::Configure { options })?;
+        if let Some(mut connection) = Connection::find(&self.home)? {
+            connection.send(&Request::Status)?;
+            if let Some(Event::Status(status)) = connection.next()?
+                && status.senses.microphone != Microphone::Off
+            {
+                self.view
+                    .note("`hearken start` applies this to the microphone that is on.");
+            }
         }
         Ok(())
     }

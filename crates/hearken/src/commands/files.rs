@@ -8,7 +8,7 @@ use protocol::{Event, Moment, Request};
 use super::Shell;
 use crate::arguments::{Format, Speech};
 use crate::connection::Connection;
-use crate::view::{View, printable};
+use crate::view::{View, is_broken_pipe, printable};
 
 impl Shell<'_> {
     pub(super) fn import(
@@ -16,6 +16,7 @@ impl Shell<'_> {
         files: &[PathBuf],
         at: Option<Moment>,
         project: Option<String>,
+        again: bool,
         speech: &Speech,
     ) -> Result<()> {
         let options = self.options(speech)?;
@@ -23,6 +24,7 @@ impl Shell<'_> {
             file,
             at,
             project: project.clone(),
+            again,
             options: options.clone(),
         };
         let mut ready = false;
@@ -33,7 +35,14 @@ impl Shell<'_> {
                 Event::Imported { file, .. } => *file = path.display().to_string(),
                 _ => {}
             }
-            view.show(&event)
+            // The import goes on when nobody reads what it prints any more.
+            view.show(&event).or_else(|error| {
+                if is_broken_pipe(&error) {
+                    Ok(())
+                } else {
+                    Err(error)
+                }
+            })
         })
     }
 

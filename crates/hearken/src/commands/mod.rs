@@ -34,8 +34,9 @@ pub fn run(command: UserCommand, view: &mut View) -> Result<()> {
             files,
             at,
             project,
+            again,
             speech,
-        } => shell.import(&files, at.at, project, &speech),
+        } => shell.import(&files, at.at, project, again, &speech),
         UserCommand::Transcribe {
             files,
             format,

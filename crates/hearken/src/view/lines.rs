@@ -43,7 +43,7 @@ pub fn render(event: &Event, clock: Clock) -> String {
         Event::Imported {
             file, known: true, ..
         } => format!(
-            "{} was imported before, so nothing was added.",
+            "{} was imported before, so nothing was added. `--again` replaces it.",
             printable(file)
         ),
         Event::Imported {

@@ -14,6 +14,12 @@ use footer::Footer;
 pub use lines::printable;
 use lines::{Clock, describe_microphone};
 
+pub fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
 pub struct View {
     json: bool,
     clock: Clock,

@@ -66,10 +66,7 @@ fn a_first_word_on_the_first_sample_is_heard_even_in_a_whisper() {
         .map(|sample| sample * 0.01)
         .collect();
     faint.drain(..faint.iter().position(|sample| sample.abs() > 1e-4).unwrap());
-    assert_has(
-        &heard(&listen(&hearken(), &[], &faint)),
-        "i think this is",
-    );
+    assert_has(&heard(&listen(&hearken(), &[], &faint)), "i think this is");
 }
 
 #[test]
@@ -91,7 +88,7 @@ fn speech_longer_than_the_window_loses_no_words_at_the_cuts() {
         "station", "market", "island", "hospital",
     ];
     let talk = things
-        .map(|thing| format!("Yesterday we were talking about the {thing},"))
+        .map(|thing| format!("Yesterday morning we were talking about the {thing},"))
         .join(" ");
     let samples = say(&talk);
     assert!(samples.len() > audio::samples_in(31_000));
@@ -244,14 +241,28 @@ fn nothing_is_taken_in_while_paused_even_after_a_restart() {
     let product = hearken();
     product.json(&["pause"]).unwrap();
     product.json(&["stop"]).unwrap();
-    let events = listen(&product, &[], &say(REMARK));
-    assert_eq!(
-        (
-            heard(&events).as_str(),
-            &of_type(&events, "microphone")[0]["state"]
-        ),
-        ("", &"paused".into())
+    let mut listening = product.spawn(&["listen", "-"]).unwrap();
+    listening.feed(&say(REMARK)).unwrap();
+    assert_has(
+        &listening.finish().unwrap_err().to_string(),
+        "left out during a pause",
     );
+    assert!(product.json(&["events"]).unwrap().is_empty());
     product.json(&["resume"]).unwrap();
     assert_has(&heard(&listen(&product, &[], &say(REMARK))), "question");
+}
+
+#[test]
+fn a_hesitation_loses_neither_the_to_do_nor_its_date() {
+    let product = hearken();
+    let parts = ["Remind me to", "call my sister", "tomorrow morning"]
+        .map(|part| [say(part), pause(1200)].concat());
+    let events = listen(&product, &["--at", AT], &parts.concat());
+    assert_eq!(of_type(&events, "utterance").len(), 3);
+    let tasks = product.json(&["tasks", "list"]).unwrap();
+    assert_eq!(tasks.len(), 1, "{events:?}");
+    assert_eq!(
+        [&tasks[0]["title"], &tasks[0]["due"]],
+        ["Call my sister", "2027-03-04"]
+    );
 }

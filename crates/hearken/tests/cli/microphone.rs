@@ -124,6 +124,7 @@ fn a_headset_is_used_only_on_request_and_may_come_and_go() {
     product
         .json(&["config", "set", "microphones", "bt, desk"])
         .unwrap();
+    product.json(&["start"]).unwrap();
     assert_ne!(
         product.status().unwrap()["senses"]["microphone"]["device"],
         "Desk"

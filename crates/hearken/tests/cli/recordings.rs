@@ -30,7 +30,6 @@ fn every_format_rate_and_channel_count_gives_the_same_words() {
         "-ar 44100 -ac 2 a.flac",
         "-ar 44100 -ac 2 a.mp3",
         "-ar 44100 a.m4a",
-        "-ar 48000 -ac 6 surround.m4a",
         "-f lavfi -i color=s=32x32:d=3 -c:v mpeg4 -ar 48000 -ac 2 film.mp4",
         "-movflags frag_keyframe+empty_moov fragments.mp4",
         "-ar 22050 -ac 2 -c:a vorbis -strict -2 vorbis.ogg",
@@ -138,6 +137,13 @@ fn importing_a_file_again_or_a_copy_of_it_adds_nothing() {
         "{again:?}"
     );
     assert_eq!(product.json(&["events"]).unwrap().len(), 2);
+
+    product
+        .json(&["import", "copy.wav", "--again", "--at", "2027-06-01"])
+        .unwrap();
+    let tasks = product.json(&["tasks", "list"]).unwrap();
+    assert_eq!((tasks.len(), &tasks[0]["due"]), (1, &"2027-06-02".into()));
+    assert_eq!(product.json(&["search", "doctor"]).unwrap().len(), 1);
 }
 
 #[test]

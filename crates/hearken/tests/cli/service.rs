@@ -102,3 +102,14 @@ fn nothing_is_sent_when_kept_to_the_embedded_tier() {
     );
     assert_eq!(requests.try_iter().count(), 0);
 }
+
+#[test]
+fn unsetting_it_stops_a_stream_that_is_under_way_from_sending() {
+    let (product, requests) = with_service(200, r#"{"text": "From afar."}"#);
+    let mut listening = product.spawn(&["listen", "-"]).unwrap();
+    listening.wait_for("ready").unwrap();
+    product.json(&["config", "unset", "service.url"]).unwrap();
+    listening.feed(&say(REMARK)).unwrap();
+    assert_has(&heard(&listening.finish().unwrap()), "question");
+    assert_eq!(requests.try_iter().count(), 0);
+}

@@ -70,6 +70,12 @@ fn a_wrong_setting_is_named_and_can_be_undone() {
         "--threads must be",
     );
 
+    assert_has(
+        &refusal(&product, 1, &["config", "set", "model", "bse"]),
+        "no model \"bse\"",
+    );
+    assert!(!product.file("home/config.toml").exists());
+
     product.json(&["tasks", "add", "Buy milk"]).unwrap();
     fs::write(product.file("home/config.toml"), "langauge = 'de'\n").unwrap();
     assert_has(

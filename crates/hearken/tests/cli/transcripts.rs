@@ -99,3 +99,27 @@ fn a_follower_gets_the_past_and_then_what_comes() {
         "Water the plants"
     );
 }
+
+#[test]
+fn an_import_finishes_when_its_reader_has_gone() {
+    let product = hearken();
+    fs::write(
+        product.file("long.txt"),
+        "Ana: So far, so good.\n".repeat(2000),
+    )
+    .unwrap();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(
+        product
+            .command(&["import", "long.txt"])
+            .stdout(writer)
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(
+        product.json(&["session", "list"]).unwrap()[0]["utterances"],
+        2000
+    );
+}

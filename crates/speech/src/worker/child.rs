@@ -57,7 +57,7 @@ pub fn serve() -> io::Result<()> {
         recogniser.partial(&Clip {
             start: usize::MAX / 2,
             samples,
-            voiced: 0,
+            ..Clip::default()
         });
     }
     send(&mut socket, &Ok::<(), Refusal>(()))?;
