@@ -96,7 +96,7 @@ fn ends_sentence(word: &str, next: &str) -> bool {
         Some(stem) => {
             !goes_on
                 && !stem.contains('.')
-                && stem.len() > 1
+                && !matches!(stem.as_bytes(), [b'A'..=b'Z'])
                 && !TITLES.contains(&bare(stem).as_str())
         }
         None => word.ends_with(['?', '!', '。', '？', '！']) && !goes_on,
@@ -120,14 +120,22 @@ pub(crate) mod tests {
     #[test]
     fn sentences_end_at_stops_but_not_at_abbreviations() {
         let heard = Heard {
-            words: words("Call Dr. Wu at 3 p.m. Friday. Is that right? Yes", 1.0),
+            words: words(
+                "Call Dr. Wu at 3 p.m. Friday. Is that right? At 3. Yes",
+                1.0,
+            ),
             ..Heard::default()
         };
         let sentences = heard.sentences();
         let texts: Vec<_> = sentences.iter().map(|segment| &segment.text).collect();
         assert_eq!(
             texts,
-            ["Call Dr. Wu at 3 p.m. Friday.", "Is that right?", "Yes"]
+            [
+                "Call Dr. Wu at 3 p.m. Friday.",
+                "Is that right?",
+                "At 3.",
+                "Yes"
+            ]
         );
         assert_eq!((sentences[1].start, sentences[1].end), (2.1, 3.0));
     }

@@ -109,7 +109,8 @@ impl Capture {
             channel_map: pulse::ChannelMap::mono(),
             source_name: CString::new(device.id.as_str()).ok(),
             buffer_attr: pulse::stream::BufferAttr {
-                fragment_size: (FRAME * size_of::<f32>()) as u32,
+                // Two frames at a time halve the wake-ups, which are most of what a quiet room costs.
+                fragment_size: (2 * FRAME * size_of::<f32>()) as u32,
                 ..Default::default()
             },
             flags: pulse::stream::StreamFlags {

@@ -24,12 +24,7 @@ pub fn import(
     again: bool,
     options: &SpeechOptions,
 ) -> Result<()> {
-    let reading = Reading {
-        daemon,
-        path,
-        options,
-        report: Arc::new(client.reporter()),
-    };
+    let reading = Reading::for_client(daemon, client, path, options);
     let contents = reading.contents()?;
     let fingerprint = models::sha256(reading.open()?)?;
     let _listed = reading.take_turn(&fingerprint);

@@ -43,7 +43,22 @@ struct Reading<'a> {
     report: Report,
 }
 
-impl Reading<'_> {
+impl<'a> Reading<'a> {
+    fn for_client(
+        daemon: &'a Arc<Daemon>,
+        client: &Client,
+        path: &'a Path,
+        options: &'a SpeechOptions,
+    ) -> Self {
+        let report = Arc::new(client.reporter());
+        Self {
+            daemon,
+            path,
+            options,
+            report,
+        }
+    }
+
     fn open(&self) -> Result<File> {
         // Checked first, because opening a pipe would wait for its writer.
         let about = std::fs::metadata(self.path)?;
@@ -109,12 +124,7 @@ pub fn transcribe(
     path: &Path,
     options: &SpeechOptions,
 ) -> Result<()> {
-    let reading = Reading {
-        daemon,
-        path,
-        options,
-        report: Arc::new(client.reporter()),
-    };
+    let reading = Reading::for_client(daemon, client, path, options);
     let _listed = daemon.list(Job {
         file: Some(reading.name()),
         ..Job::default()

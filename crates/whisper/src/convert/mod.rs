@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::Error;
 use crate::kernel::{COLUMN_STEP, DEPTH_STEP, quantise_weights};
-use crate::net::{Encoder, padding};
+use crate::net::{Encoder, padding, tokens};
 use crate::spec::{CONTEXT, POSITIONS, Spec};
 use crate::weights::{self, Weights, Writer};
 use checkpoint::Tensors;
@@ -50,6 +50,22 @@ struct Dense {
     bias: Vec<f32>,
 }
 
+impl Dense {
+    /// The weights as bytes, and each output's step.
+    fn quantise(&self) -> (Vec<i8>, Vec<f32>) {
+        let depth = self.weights.len() / self.bias.len();
+        let mut bytes = vec![0; self.weights.len()];
+        let rows = self
+            .weights
+            .par_chunks(depth)
+            .zip(bytes.par_chunks_mut(depth));
+        let steps = rows
+            .map(|(floats, bytes)| quantise_weights(floats, bytes))
+            .collect();
+        (bytes, steps)
+    }
+}
+
 struct Conversion<'a> {
     source: Tensors<'a>,
     writer: Writer,
@@ -77,7 +93,20 @@ impl Conversion<'_> {
             .source
             .floats("decoder.embed_tokens.weight", count, self.width)?;
         let bias = vec![0.0; count];
-        self.linear("decoder.tokens", &Dense { weights, bias })?;
+        let table = Dense { weights, bias };
+        let (bytes, steps) = table.quantise();
+        let remainder = |(index, (weight, byte)): (usize, (&f32, &i8))| {
+            ((weight / steps[index / spec.width] - f32::from(*byte)) * tokens::FINE).round() as i8
+        };
+        let remainders: Vec<_> = table
+            .weights
+            .iter()
+            .zip(&bytes)
+            .enumerate()
+            .map(remainder)
+            .collect();
+        self.put(tokens::REMAINDERS, &remainders)?;
+        self.linear(tokens::TABLE, &table)?;
         self.positions("decoder", CONTEXT)?;
         for index in 0..spec.decoder_layers {
             let (name, from) = (
@@ -183,15 +212,8 @@ impl Conversion<'_> {
     }
 
     fn linear(&mut self, name: &str, dense: &Dense) -> Result<(), Error> {
-        let depth = dense.weights.len() / dense.bias.len();
-        let mut bytes = vec![0; dense.weights.len()];
-        let rows = dense
-            .weights
-            .par_chunks(depth)
-            .zip(bytes.par_chunks_mut(depth));
-        let steps: Vec<f32> = rows
-            .map(|(floats, bytes)| quantise_weights(floats, bytes))
-            .collect();
+        let (bytes, steps) = dense.quantise();
+        let depth = bytes.len() / steps.len();
         let total = |row: &[i8]| row.iter().copied().map(i32::from).sum();
         let totals: Vec<i32> = bytes.chunks(depth).map(total).collect();
         self.put(&format!("{name}.weights"), &bytes)?;

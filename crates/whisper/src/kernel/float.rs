@@ -41,6 +41,17 @@ pub fn max(row: &[f32]) -> f32 {
     MaxNum::new(row).dispatch()
 }
 
+/// Where a long row has its few values of at least `least`.
+pub fn indices_from(row: &[f32], least: f32) -> Vec<usize> {
+    const PART: usize = 512;
+    let parts = row
+        .chunks(PART)
+        .enumerate()
+        .filter(|(_, part)| max(part) >= least);
+    let indices = parts.flat_map(|(index, part)| index * PART..index * PART + part.len());
+    indices.filter(|index| row[*index] >= least).collect()
+}
+
 /// Layer normalisation.
 pub fn normalise(row: &[f32], gain: &[f32], bias: &[f32], out: &mut [f32]) {
     let mean = Sum::new(row).dispatch() / row.len() as f32;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Encoded;
 use super::attention::{Gaze, Memory, Queries};
 use super::block::{Attention, FeedForward};
-use super::linear::{Linear, Norm};
+use super::tokens::Tokens;
 use crate::kernel::float;
 use crate::weights::{Tensor, Weights};
 use crate::{Error, Token};
@@ -56,11 +56,9 @@ struct Layer {
 
 pub struct Decoder {
     width: usize,
-    /// Both embeds tokens and scores them.
-    tokens: Linear,
+    tokens: Tokens,
     positions: Tensor<f32>,
     layers: Vec<Layer>,
-    norm: Norm,
 }
 
 impl Decoder {
@@ -80,18 +78,17 @@ impl Decoder {
         };
         Ok(Self {
             width: spec.width,
-            tokens: Linear::load(weights, "decoder.tokens")?,
+            tokens: Tokens::load(weights)?,
             positions: weights.get("decoder.positions")?,
             layers: (0..spec.decoder_layers)
                 .map(layer)
                 .collect::<Result<_, _>>()?,
-            norm: Norm::load(weights, "decoder.norm")?,
         })
     }
 
     /// The length of one row of scores.
     pub fn choices(&self) -> usize {
-        self.tokens.outputs()
+        self.tokens.len()
     }
 
     pub fn begin<'a>(&self, clip: &'a Encoded) -> Sequence<'a> {
@@ -154,7 +151,7 @@ impl Decoder {
             }
             first += feed.tokens.len();
         }
-        self.tokens.apply(&self.norm.apply(&scored))
+        self.tokens.score(&scored)
     }
 
     fn embed(&self, feeds: &mut [Feed]) -> Vec<f32> {
@@ -164,11 +161,7 @@ impl Decoder {
         } in feeds
         {
             let (first, known) = (rows.len(), sequence.len());
-            rows.extend(
-                tokens
-                    .iter()
-                    .flat_map(|token| self.tokens.row(token.index())),
-            );
+            rows.extend(tokens.iter().flat_map(|token| self.tokens.embed(*token)));
             float::add(&mut rows[first..], &self.positions[known * self.width..]);
             sequence
                 .gaze

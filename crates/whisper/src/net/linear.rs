@@ -22,11 +22,14 @@ impl Norm {
         })
     }
 
+    pub fn write(&self, row: &[f32], out: &mut [f32]) {
+        float::normalise(row, &self.gain, &self.bias, out);
+    }
+
     pub fn apply(&self, rows: &[f32]) -> Activations {
-        let (gain, bias) = (&*self.gain, &*self.bias);
-        let width = gain.len();
+        let width = self.gain.len();
         Activations::new(rows.len() / width, width, |row, out| {
-            float::normalise(&rows[row * width..][..width], gain, bias, out);
+            self.write(&rows[row * width..][..width], out)
         })
     }
 }
@@ -58,11 +61,10 @@ impl Linear {
         self.weights.len() / self.outputs()
     }
 
-    /// The weights of one output, as floats.
-    pub fn row(&self, output: usize) -> impl Iterator<Item = f32> {
-        let (depth, step) = (self.depth(), self.steps[output]);
-        let weights = &self.weights[output * depth..][..depth];
-        weights.iter().map(move |weight| f32::from(*weight) * step)
+    /// The weights of one output, and their step.
+    pub fn row(&self, output: usize) -> (&[i8], f32) {
+        let depth = self.depth();
+        (&self.weights[output * depth..][..depth], self.steps[output])
     }
 
     /// Prepares rows of floats as this layer's input.

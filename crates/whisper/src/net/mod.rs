@@ -7,6 +7,7 @@ mod encoder;
 mod linear;
 mod mel;
 pub mod padding;
+pub mod tokens;
 
 pub use decoder::{Decoder, Feed, Sequence};
 pub use encoder::{Encoded, Encoder, MAX_SAMPLES, Window};

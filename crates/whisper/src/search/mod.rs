@@ -268,16 +268,11 @@ fn choose(special: &Special, scores: &mut [f32], first: bool) -> Choice {
     for token in special.suppressed.iter().chain(at_first) {
         scores[token.index()] = f32::MIN;
     }
-    let top = float::max(scores);
-    // `contains` is vectorised and `position` is not, so the first narrows the search.
-    let near = 64
-        * scores
-            .chunks(64)
-            .position(|chunk| chunk.contains(&top))
-            .unwrap_or(0);
-    let best = scores[near..].iter().position(|score| *score == top);
+    let best = float::indices_from(scores, float::max(scores));
     Choice {
-        token: best.map_or(special.end, |offset| Token((near + offset) as u16)),
+        token: best
+            .first()
+            .map_or(special.end, |index| Token(*index as u16)),
         log_probability: -exponentiate(scores).ln(),
     }
 }
