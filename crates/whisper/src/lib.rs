@@ -5,13 +5,11 @@
 //! pool. This crate reports how sure it is and never decides what to do about that.
 
 mod convert;
-mod kernel;
 mod model;
 mod net;
 mod search;
 mod spec;
 mod vocabulary;
-mod weights;
 
 use std::io;
 use std::path::PathBuf;
@@ -29,8 +27,8 @@ pub enum Error {
     File { path: PathBuf, cause: io::Error },
     #[error("not a Whisper checkpoint in Hugging Face's layout: {0}")]
     Checkpoint(String),
-    #[error("the converted model is damaged ({0})")]
-    Damaged(String),
+    #[error(transparent)]
+    Damaged(#[from] kernel::Damaged),
     #[error("this model knows no language \"{code}\"; use one of: {known}")]
     Language { code: String, known: String },
 }

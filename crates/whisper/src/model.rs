@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use kernel::Weights;
+
 use crate::net::{Decoder, Encoded, Encoder, Window};
 use crate::search::{self, Hypothesis, Language, Request};
-use crate::spec::{CONTEXT, POSITION_SAMPLES, Special};
+use crate::spec::{CONTEXT, POSITION_SAMPLES, Spec, Special};
 use crate::vocabulary::Vocabulary;
-use crate::weights::Weights;
 use crate::{Error, Token};
 
 pub struct Model {
@@ -19,12 +20,12 @@ pub struct Model {
 impl Model {
     /// Maps a file that [`crate::convert`] wrote.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let weights = Weights::open(path)?;
+        let weights = Weights::new(kernel::map(path).map_err(Error::at(path))?)?;
         Ok(Self {
             encoder: Encoder::load(&weights)?,
             decoder: Decoder::load(&weights)?,
             vocabulary: Vocabulary::load(&weights)?,
-            tokens: weights.spec().tokens.clone(),
+            tokens: weights.spec::<Spec>()?.tokens,
         })
     }
 

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use kernel::{Tensor, Weights};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::weights::{Tensor, Weights};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Token(pub(crate) u16);

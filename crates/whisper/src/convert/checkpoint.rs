@@ -8,9 +8,9 @@ use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::kernel::DEPTH_STEP;
 use crate::spec::{HEAD, Spec, Special};
 use crate::{Error, Token};
+use kernel::DEPTH_STEP;
 
 #[derive(Deserialize)]
 struct Config {

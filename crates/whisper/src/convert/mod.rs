@@ -5,13 +5,11 @@ mod checkpoint;
 use std::path::Path;
 
 use bytemuck::Pod;
-use rayon::prelude::*;
+use kernel::{COLUMN_STEP, DEPTH_STEP, Dense, Weights, Writer};
 
 use crate::Error;
-use crate::kernel::{COLUMN_STEP, DEPTH_STEP, quantise_weights};
 use crate::net::{Encoder, padding, tokens};
 use crate::spec::{CONTEXT, POSITIONS, Spec};
-use crate::weights::{self, Weights, Writer};
 use checkpoint::Tensors;
 
 /// Raised whenever files converted earlier would be misread.
@@ -26,7 +24,8 @@ pub const CHECKPOINT_FILES: [&str; 4] = [
 
 pub fn convert(folder: &Path, target: &Path) -> Result<(), Error> {
     let (spec, pieces) = checkpoint::describe(folder)?;
-    let source = weights::map(&folder.join("model.safetensors"))?;
+    let path = folder.join("model.safetensors");
+    let source = kernel::map(&path).map_err(Error::at(path))?;
     let mut conversion = Conversion {
         source: Tensors::new(&source)?,
         writer: Writer::create(target, spec.clone()).map_err(Error::at(target))?,
@@ -39,36 +38,14 @@ pub fn convert(folder: &Path, target: &Path) -> Result<(), Error> {
 
     // The padding is computed by the converted encoder, whose full window needs none.
     conversion.finish_with(&[])?;
-    let padding = padding::compute(&Encoder::load(&Weights::open(target)?)?);
+    let weights = Weights::new(kernel::map(target).map_err(Error::at(target))?)?;
+    let padding = padding::compute(&Encoder::load(&weights)?);
     conversion.finish_with(&padding)
-}
-
-/// A linear layer in floats: a row of weights and a bias for each output.
-#[derive(Default)]
-struct Dense {
-    weights: Vec<f32>,
-    bias: Vec<f32>,
-}
-
-impl Dense {
-    /// The weights as bytes, and each output's step.
-    fn quantise(&self) -> (Vec<i8>, Vec<f32>) {
-        let depth = self.weights.len() / self.bias.len();
-        let mut bytes = vec![0; self.weights.len()];
-        let rows = self
-            .weights
-            .par_chunks(depth)
-            .zip(bytes.par_chunks_mut(depth));
-        let steps = rows
-            .map(|(floats, bytes)| quantise_weights(floats, bytes))
-            .collect();
-        (bytes, steps)
-    }
 }
 
 struct Conversion<'a> {
     source: Tensors<'a>,
-    writer: Writer,
+    writer: Writer<Spec>,
     target: &'a Path,
     width: usize,
 }
@@ -212,20 +189,16 @@ impl Conversion<'_> {
     }
 
     fn linear(&mut self, name: &str, dense: &Dense) -> Result<(), Error> {
-        let (bytes, steps) = dense.quantise();
-        let depth = bytes.len() / steps.len();
-        let total = |row: &[i8]| row.iter().copied().map(i32::from).sum();
-        let totals: Vec<i32> = bytes.chunks(depth).map(total).collect();
-        self.put(&format!("{name}.weights"), &bytes)?;
-        self.put(&format!("{name}.steps"), &steps)?;
-        self.put(&format!("{name}.totals"), &totals)?;
-        self.put(&format!("{name}.bias"), &dense.bias)
+        dense
+            .write_linear(&mut self.writer, name)
+            .map_err(Error::at(self.target))
     }
 
     fn norm(&mut self, name: &str, from: &str) -> Result<(), Error> {
         let dense = self.dense(from, self.width, 1)?;
-        self.put(&format!("{name}.gain"), &dense.weights)?;
-        self.put(&format!("{name}.bias"), &dense.bias)
+        dense
+            .write_norm(&mut self.writer, name)
+            .map_err(Error::at(self.target))
     }
 
     fn positions(&mut self, side: &str, count: usize) -> Result<(), Error> {

@@ -1,11 +1,13 @@
 //! Attention over remembered keys and values.
 
+use kernel::{
+    exponentiate,
+    float::{self, matrix},
+    split_columns,
+};
 use rayon::prelude::*;
 use rten_gemm::GemmInputB;
 
-use super::linear::split_columns;
-use crate::kernel::exponentiate;
-use crate::kernel::float::{self, matrix};
 use crate::spec::HEAD;
 
 /// Queries scored together, so that their scores stay in cache. The kernels work in sixes.

@@ -1,8 +1,8 @@
 //! The two halves of a transformer layer. Each adds its result to the rows that it read.
 
-use super::linear::{Linear, Norm};
+use kernel::{Linear, Norm, Weights};
+
 use crate::Error;
-use crate::weights::Weights;
 
 pub struct Attention {
     norm: Norm,

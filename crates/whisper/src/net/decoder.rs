@@ -3,14 +3,14 @@
 //! A single token is slow only because every weight must be fetched for it. More rows in the same
 //! pass cost little, which is what makes drafts and batches pay.
 
+use kernel::{Tensor, Weights, float};
 use rayon::prelude::*;
 
 use super::Encoded;
 use super::attention::{Gaze, Memory, Queries};
 use super::block::{Attention, FeedForward};
 use super::tokens::Tokens;
-use crate::kernel::float;
-use crate::weights::{Tensor, Weights};
+use crate::spec::Spec;
 use crate::{Error, Token};
 
 /// What the decoder remembers of the tokens that it was fed for one clip.
@@ -63,7 +63,7 @@ pub struct Decoder {
 
 impl Decoder {
     pub fn load(weights: &Weights) -> Result<Self, Error> {
-        let spec = weights.spec();
+        let spec = weights.spec::<Spec>()?;
         let layer = |index| {
             let heads = spec
                 .alignment_heads

@@ -5,17 +5,15 @@
 
 use std::ops::Range;
 
+use kernel::{DEPTH_STEP, Linear, Norm, Tensor, Weights, float, rows_per_thread};
 use rayon::prelude::*;
 
 use super::attention::{Memory, Queries};
 use super::block::{Attention, FeedForward};
-use super::linear::{Linear, Norm};
 use super::mel::{self, Mel};
 use super::padding::{self, Padding};
 use crate::Error;
-use crate::kernel::{DEPTH_STEP, float, rows_per_thread};
-use crate::spec::{POSITION_SAMPLES, POSITIONS};
-use crate::weights::{Tensor, Weights};
+use crate::spec::{POSITION_SAMPLES, POSITIONS, Spec};
 
 /// The longest clip. Whatever follows is not heard.
 pub const MAX_SAMPLES: usize = POSITIONS * POSITION_SAMPLES;
@@ -62,9 +60,9 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn load(weights: &Weights) -> Result<Self, Error> {
-        let spec = weights.spec();
+        let spec = weights.spec::<Spec>()?;
         let layer = |index| {
-            Ok((
+            Ok::<_, Error>((
                 Attention::load(weights, &format!("encoder.{index}.own"))?,
                 FeedForward::load(weights, &format!("encoder.{index}.feed"))?,
             ))

@@ -11,7 +11,7 @@ use protocol::SAMPLE_RATE;
 use rayon::prelude::*;
 use realfft::{RealFftPlanner, RealToComplex};
 
-use crate::kernel::float;
+use kernel::float;
 
 const FRAME: usize = 400;
 const HOP: usize = 160;

@@ -4,7 +4,6 @@ mod attention;
 mod block;
 mod decoder;
 mod encoder;
-mod linear;
 mod mel;
 pub mod padding;
 pub mod tokens;

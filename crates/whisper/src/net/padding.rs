@@ -6,13 +6,13 @@
 
 use std::f32::consts::{PI, TAU};
 
+use kernel::{Tensor, Weights};
 use protocol::SAMPLE_RATE;
 
 use super::attention::Memory;
 use super::{Encoder, Window};
 use crate::Error;
-use crate::spec::POSITIONS;
-use crate::weights::{Tensor, Weights};
+use crate::spec::{POSITIONS, Spec};
 
 /// Positions that one cached position stands for.
 pub const GROUP: usize = 12;
@@ -30,7 +30,7 @@ impl Padding {
     pub fn load(weights: &Weights) -> Result<Self, Error> {
         Ok(Self {
             rows: weights.get(TENSOR)?,
-            stride: 2 * weights.spec().width,
+            stride: 2 * weights.spec::<Spec>()?.width,
         })
     }
 

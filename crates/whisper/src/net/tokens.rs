@@ -6,10 +6,10 @@
 
 use rayon::prelude::*;
 
-use super::linear::{Linear, Norm};
-use crate::kernel::float;
-use crate::weights::{Tensor, Weights};
 use crate::{Error, Token};
+use kernel::float;
+use kernel::{Linear, Norm};
+use kernel::{Tensor, Weights};
 
 pub const TABLE: &str = "decoder.tokens";
 pub const REMAINDERS: &str = "decoder.tokens.remainders";

@@ -11,10 +11,10 @@ use rayon::prelude::*;
 
 pub use timing::TimedWord;
 
-use crate::kernel::{exponentiate, float};
 use crate::net::{Encoded, Feed, Sequence};
 use crate::spec::{CONTEXT, Special};
 use crate::{Model, Token};
+use kernel::{exponentiate, float};
 
 /// A language that a model knows. An English-only model has no token for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,23 +13,28 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use memmap2::Mmap;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
-
-use crate::Error;
-use crate::spec::Spec;
 
 /// A cache line, so that no vector load straddles two.
 const ALIGNMENT: usize = 64;
 
+#[derive(Debug, thiserror::Error)]
+#[error("the converted model is damaged ({0})")]
+pub struct Damaged(pub String);
+
+type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
+
 #[derive(Serialize, Deserialize)]
-struct Index {
-    spec: Spec,
+struct Index<S> {
+    /// Whatever else the model needs to know about itself.
+    spec: S,
     tensors: BTreeMap<String, Range<usize>>,
 }
 
-/// A slice of the mapped file.
+/// A slice of the file.
 pub struct Tensor<T> {
-    map: Arc<Mmap>,
+    file: Bytes,
     bytes: Range<usize>,
     element: PhantomData<T>,
 }
@@ -38,67 +43,68 @@ impl<T: Pod> Deref for Tensor<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.map[self.bytes.clone()])
+        bytemuck::cast_slice(&(*self.file).as_ref()[self.bytes.clone()])
     }
 }
 
 pub struct Weights {
-    map: Arc<Mmap>,
-    index: Index,
+    file: Bytes,
+    tensors: BTreeMap<String, Range<usize>>,
 }
 
 impl Weights {
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        let map = map(path)?;
-        let index = map
-            .split_last_chunk()
-            .and_then(|(rest, length)| {
-                rest.get(rest.len().checked_sub(usize::from_le_bytes(*length))?..)
-            })
-            .and_then(|json| serde_json::from_slice(json).ok())
-            .ok_or_else(|| Error::Damaged("its index is missing".into()))?;
-        Ok(Self {
-            map: Arc::new(map),
-            index,
-        })
+    /// `file` is [`map`]ped, or aligned as well as if it were.
+    pub fn new(file: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, Damaged> {
+        let tensors = index::<IgnoredAny>(file.as_ref())?.tensors;
+        let file = Arc::new(file);
+        Ok(Self { file, tensors })
     }
 
-    pub fn spec(&self) -> &Spec {
-        &self.index.spec
+    pub fn spec<S: DeserializeOwned>(&self) -> Result<S, Damaged> {
+        Ok(index((*self.file).as_ref())?.spec)
     }
 
-    pub fn get<T: Pod>(&self, name: &str) -> Result<Tensor<T>, Error> {
+    pub fn get<T: Pod>(&self, name: &str) -> Result<Tensor<T>, Damaged> {
         let is_whole = |bytes: &&Range<usize>| {
-            let slice = self.map.get((*bytes).clone());
+            let slice = (*self.file).as_ref().get((*bytes).clone());
             slice.is_some_and(|slice| bytemuck::try_cast_slice::<u8, T>(slice).is_ok())
         };
-        let bytes = self.index.tensors.get(name).filter(is_whole);
+        let bytes = self.tensors.get(name).filter(is_whole);
         Ok(Tensor {
-            map: Arc::clone(&self.map),
+            file: Arc::clone(&self.file),
             bytes: bytes
                 .cloned()
-                .ok_or_else(|| Error::Damaged(format!("{name} is missing")))?,
+                .ok_or_else(|| Damaged(format!("{name} is missing")))?,
             element: PhantomData,
         })
     }
 }
 
-#[expect(unsafe_code, reason = "mapping a file")]
-pub fn map(path: &Path) -> Result<Mmap, Error> {
-    let file = File::open(path).map_err(Error::at(path))?;
-    // SAFETY: model files are replaced by renaming and never changed in place. If another program
-    // truncates one all the same, the process that faults is a supervised worker.
-    unsafe { Mmap::map(&file) }.map_err(Error::at(path))
+fn index<S: DeserializeOwned>(file: &[u8]) -> Result<Index<S>, Damaged> {
+    file.split_last_chunk()
+        .and_then(|(rest, length)| {
+            rest.get(rest.len().checked_sub(usize::from_le_bytes(*length))?..)
+        })
+        .and_then(|json| serde_json::from_slice(json).ok())
+        .ok_or_else(|| Damaged("its index is missing".into()))
 }
 
-pub struct Writer {
+#[expect(unsafe_code, reason = "mapping a file")]
+pub fn map(path: &Path) -> io::Result<Mmap> {
+    let file = File::open(path)?;
+    // SAFETY: model files are replaced by renaming and never changed in place. If another program
+    // truncates one all the same, the process faults, and nothing that was announced is lost.
+    unsafe { Mmap::map(&file) }
+}
+
+pub struct Writer<S> {
     file: File,
-    index: Index,
+    index: Index<S>,
     length: usize,
 }
 
-impl Writer {
-    pub fn create(path: &Path, spec: Spec) -> io::Result<Self> {
+impl<S> Writer<S> {
+    pub fn create(path: &Path, spec: S) -> io::Result<Self> {
         let tensors = BTreeMap::new();
         Ok(Self {
             file: File::create(path)?,
@@ -117,7 +123,10 @@ impl Writer {
     }
 
     /// Makes the file readable. More tensors may follow, with another call after them.
-    pub fn write_index(&mut self) -> io::Result<()> {
+    pub fn write_index(&mut self) -> io::Result<()>
+    where
+        S: Serialize,
+    {
         let json = serde_json::to_vec(&self.index)?;
         self.file.write_all(&json)?;
         self.file.write_all(&json.len().to_le_bytes())?;

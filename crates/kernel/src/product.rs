@@ -137,7 +137,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::kernel::quantise_weights;
+    use crate::quantise::quantise_weights;
 
     const DEPTH: usize = 3 * DEPTH_STEP;
 

@@ -1,17 +1,20 @@
-//! The arithmetic, on whichever vector instructions this CPU turns out to have.
+//! Int8 layers on whichever vector instructions this CPU turns out to have, and the mapped file
+//! that holds their weights. Work is spread over the caller's rayon pool.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod curves;
 pub mod float;
+mod linear;
 mod product;
 mod quantise;
+mod weights;
 
 pub use curves::{exponentiate, gelu};
-pub use product::{
-    COLUMN_STEP, DEPTH_STEP, Product, instruction_set, products_per_second, rows_per_thread,
-};
-pub use quantise::{Activations, Scale, quantise_weights};
+pub use linear::{Dense, Linear, Norm, split_columns};
+pub use product::{COLUMN_STEP, DEPTH_STEP, instruction_set, products_per_second, rows_per_thread};
+pub use quantise::Activations;
+pub use weights::{Damaged, Tensor, Weights, Writer, map};
 
 use rten_simd::{Isa, SimdOp};
 

@@ -1,13 +1,56 @@
 //! Linear layers with int8 weights, and the normalisation that feeds them.
 
+use std::io;
+
 use rayon::prelude::*;
 
-use crate::Error;
-use crate::kernel::{Activations, Product, Scale, float, gelu, vectorised};
-use crate::weights::{Tensor, Weights};
+use crate::product::Product;
+use crate::quantise::{Scale, quantise_weights};
+use crate::{Activations, Damaged, Tensor, Weights, Writer, float, gelu, vectorised};
 
 /// Outputs computed together, so that their integer sums are still in cache when they are scaled.
 const BLOCK: usize = 64;
+
+/// A linear layer in floats: a row of weights and a bias for each output.
+#[derive(Clone, Default)]
+pub struct Dense {
+    pub weights: Vec<f32>,
+    pub bias: Vec<f32>,
+}
+
+impl Dense {
+    /// The weights as bytes, and each output's step.
+    pub fn quantise(&self) -> (Vec<i8>, Vec<f32>) {
+        let depth = self.weights.len() / self.bias.len();
+        let mut bytes = vec![0; self.weights.len()];
+        let rows = self
+            .weights
+            .par_chunks(depth)
+            .zip(bytes.par_chunks_mut(depth));
+        let steps = rows
+            .map(|(floats, bytes)| quantise_weights(floats, bytes))
+            .collect();
+        (bytes, steps)
+    }
+
+    /// Writes it for [`Linear::load`].
+    pub fn write_linear<S>(&self, writer: &mut Writer<S>, name: &str) -> io::Result<()> {
+        let (bytes, steps) = self.quantise();
+        let depth = bytes.len() / steps.len();
+        let total = |row: &[i8]| row.iter().copied().map(i32::from).sum();
+        let totals: Vec<i32> = bytes.chunks(depth).map(total).collect();
+        writer.put(&format!("{name}.weights"), &bytes)?;
+        writer.put(&format!("{name}.steps"), &steps)?;
+        writer.put(&format!("{name}.totals"), &totals)?;
+        writer.put(&format!("{name}.bias"), &self.bias)
+    }
+
+    /// Writes it for [`Norm::load`], with one weight for each output as the gain.
+    pub fn write_norm<S>(&self, writer: &mut Writer<S>, name: &str) -> io::Result<()> {
+        writer.put(&format!("{name}.gain"), &self.weights)?;
+        writer.put(&format!("{name}.bias"), &self.bias)
+    }
+}
 
 pub struct Norm {
     gain: Tensor<f32>,
@@ -15,7 +58,7 @@ pub struct Norm {
 }
 
 impl Norm {
-    pub fn load(weights: &Weights, name: &str) -> Result<Self, Error> {
+    pub fn load(weights: &Weights, name: &str) -> Result<Self, Damaged> {
         Ok(Self {
             gain: weights.get(&format!("{name}.gain"))?,
             bias: weights.get(&format!("{name}.bias"))?,
@@ -44,7 +87,7 @@ pub struct Linear {
 }
 
 impl Linear {
-    pub fn load(weights: &Weights, name: &str) -> Result<Self, Error> {
+    pub fn load(weights: &Weights, name: &str) -> Result<Self, Damaged> {
         Ok(Self {
             weights: weights.get(&format!("{name}.weights"))?,
             steps: weights.get(&format!("{name}.steps"))?,
