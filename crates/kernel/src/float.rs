@@ -66,3 +66,21 @@ pub fn normalise(row: &[f32], gain: &[f32], bias: &[f32], out: &mut [f32]) {
         },
     );
 }
+
+pub fn dot(left: &[f32], right: &[f32]) -> f32 {
+    vectorised(
+        #[inline(always)]
+        || {
+            let ((lefts, left), (rights, right)) =
+                (left.as_chunks::<32>(), right.as_chunks::<32>());
+            let mut lanes = [0.0; 32];
+            for (left, right) in lefts.iter().zip(rights) {
+                for lane in 0..32 {
+                    lanes[lane] += left[lane] * right[lane];
+                }
+            }
+            let rest = left.iter().zip(right).map(|(x, y)| x * y);
+            lanes.into_iter().chain(rest).sum()
+        },
+    )
+}

@@ -69,7 +69,7 @@ impl Decoder {
                 .alignment_heads
                 .iter()
                 .filter(|(layer, _)| *layer == index);
-            Ok(Layer {
+            Ok::<_, Error>(Layer {
                 own: Attention::load(weights, &format!("decoder.{index}.own"))?,
                 heard: Attention::load(weights, &format!("decoder.{index}.heard"))?,
                 feed_forward: FeedForward::load(weights, &format!("decoder.{index}.feed"))?,
