@@ -1,7 +1,7 @@
 //! Numbers, in figures or in words.
 //!
 //! A recogniser writes "21st" in one sentence and "twenty-first" in the next, so every rule that
-//! takes a number takes both. Words go up to ninety-nine.
+//! takes a number takes both. Words go up to the hundreds.
 
 use crate::cursor::Cursor;
 
@@ -38,24 +38,53 @@ pub fn figures(word: &str) -> Option<i16> {
 }
 
 pub fn cardinal(cursor: &mut Cursor) -> Option<i16> {
-    if let Some(tens) = cursor.word(tens) {
-        return Some(tens + last_digit(cursor, UNITS).unwrap_or(0));
+    if let Some(number) = cursor.word(figures) {
+        return Some(number);
     }
-    cursor.word(|word| figures(word).or_else(|| rank(UNITS, word)))
+    let number = if cursor.sees("a hundred") && cursor.eat("a") {
+        1
+    } else {
+        below_a_hundred(cursor)?
+    };
+    if !cursor.eat("hundred") {
+        return Some(number);
+    }
+    let rest = cursor.attempt(|c| {
+        c.eat("and");
+        below_a_hundred(c)
+    });
+    Some(number * 100 + rest.unwrap_or(0))
+}
+
+fn below_a_hundred(cursor: &mut Cursor) -> Option<i16> {
+    match cursor.word(tens) {
+        Some(tens) => Some(tens + last_digit(cursor, UNITS).unwrap_or(0)),
+        None => cursor.word(|word| rank(UNITS, word)),
+    }
+}
+
+/// The second half of a time or a year: "oh five", "forty-five".
+pub fn two_digits(cursor: &mut Cursor, most: i16) -> Option<i16> {
+    let is_padded = cursor.eat("oh|o") || cursor.peek()?.text.starts_with('0');
+    let range = if is_padded { 0..=9 } else { 10..=most };
+    cardinal(cursor).filter(|number| range.contains(number))
 }
 
 pub fn ordinal(cursor: &mut Cursor) -> Option<i16> {
     let compound = cursor.attempt(|c| Some(c.word(tens)? + last_digit(c, ORDINALS)?));
     compound.or_else(|| {
         cursor.word(|word| {
-            let stem = ["st", "nd", "rd", "th"]
-                .iter()
-                .find_map(|end| word.strip_suffix(end));
-            (stem.and_then(figures))
+            ordinal_in_figures(word)
                 .or_else(|| rank(ORDINALS, word))
                 .or((word == "thirtieth").then_some(30))
         })
     })
+}
+
+/// `21st`.
+pub fn ordinal_in_figures(word: &str) -> Option<i16> {
+    let endings = ["st", "nd", "rd", "th"];
+    figures(endings.iter().find_map(|end| word.strip_suffix(end))?)
 }
 
 fn last_digit(cursor: &mut Cursor, list: &str) -> Option<i16> {

@@ -9,10 +9,12 @@ use crate::numbers;
 
 /// Text with no punctuation is cut here, so that the work on a sentence is bounded.
 const LONGEST_SENTENCE_BYTES: usize = 2000;
-const TITLES: &str = "dr|mr|mrs|ms|prof|st|vs|e.g|i.e|approx";
+const TITLES: &str = "dr|mr|mrs|ms|prof|jr|st|vs|e.g|i.e|approx";
 const SHORT_MONTHS: &str = "jan|feb|mar|apr|jun|jul|aug|sep|sept|oct|nov|dec";
 const SHORT_FORMS: &str = "a.m|p.m|etc|mon|tue|tues|wed|thu|thur|thurs|fri";
 const DAYS: &str = "monday|tuesday|wednesday|thursday|friday|saturday|sunday";
+const AFTER_A_TIME: &str = "january|february|march|april|june|july|august|september|october|\
+    november|december|eastern|central|pacific|et|est|edt|ct|cst|cdt|pt|pst|pdt|utc|gmt|cet";
 
 pub struct Word {
     /// In lower case, with straight apostrophes.
@@ -52,7 +54,9 @@ pub fn sentences(text: &str) -> impl Iterator<Item = Sentence> {
             let next = words.peek();
             let gap = &text[word.span.end..next.map_or(text.len(), |next| next.span.start)];
             let marks = match next {
-                Some(next) if is_abbreviated(&word, next) => gap.strip_prefix('.').unwrap_or(gap),
+                Some(next) if is_abbreviated(&word, next) => {
+                    gap.trim_start_matches(' ').strip_prefix('.').unwrap_or(gap)
+                }
                 _ => gap,
             };
             word.ends_clause = marks != "-" && marks.contains(|c| ",;:.!?…—–-()\n".contains(c));
@@ -82,8 +86,12 @@ fn closes_sentence(marks: &str) -> bool {
 
 /// Whether a dot between these words belongs to the first, and ends no sentence.
 fn is_abbreviated(word: &Word, next: &Word) -> bool {
-    let runs_on = !next.is_capitalised || next.is(DAYS);
-    word.is(TITLES) || (runs_on && (word.is(SHORT_FORMS) || word.is(SHORT_MONTHS)))
+    let opens_a_date = next.is(SHORT_MONTHS) || next.text.starts_with(|c: char| c.is_ascii_digit());
+    let runs_on = !next.is_capitalised || next.is(DAYS) || next.is(AFTER_A_TIME) || opens_a_date;
+    word.is(TITLES)
+        || (runs_on && (word.is(SHORT_FORMS) || word.is(SHORT_MONTHS)))
+        || (opens_a_date && word.is("sat|sun"))
+        || (word.is("a|p") && next.is("m"))
 }
 
 /// Words keep the punctuation inside them (`3:30`, `friday's`, `notes-2027-03-05.md`), so that a
@@ -97,6 +105,10 @@ fn words(text: &str) -> impl Iterator<Item = Word> {
         .flat_map(|chunk| {
             let is_number = chunk.contains('-') && chunk.split('-').all(numbers::is_spelled);
             let is_list = !chunk.starts_with(|c: char| c.is_ascii_digit() || "$€£".contains(c));
+            // `5,2027` is a day and a year, since thousands come in threes.
+            let has_year = (chunk.split_once(','))
+                .is_some_and(|(_, year)| year.len() == 4 && numbers::figures(year).is_some());
+            let is_list = is_list || has_year;
             chunk.split(move |c| (is_number && c == '-') || (is_list && c == ','))
         })
         .filter(|word| !word.is_empty())

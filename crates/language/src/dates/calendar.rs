@@ -1,247 +1,311 @@
-//! Days named by their place in the calendar: "March fifth", "the 21st", "2027-03-05".
+//! Days named by their place in the calendar: "March fifth", "the 21st", "the last Friday in May".
 //!
-//! Half the world reads 01/02 the other way round, so figures are a date only when one order alone
-//! is possible. Without a year, a date is the next of its name.
+//! "May", "march" and "second" are ordinary words too, so a date made of them needs a further sign:
+//! a preposition, a year, or no noun after it.
 
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
 
 use super::day::weekday;
 use super::phrase::Lead;
-use super::stands_alone;
+use super::scene::{Scene, Shift, days_between};
+use super::stretch::Stretch;
 use super::when::Day;
+use super::{figures, is_followed_as_a_day, sees_figure, stands_alone};
 use crate::cursor::Cursor;
-use crate::numbers::{cardinal, figures, ordinal};
+use crate::numbers::{self, cardinal, ordinal};
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
+const MONTHS: &str = "january february march april may june july august september october \
+                      november december";
+const CENTURIES: [(&str, i16); 6] = [
+    ("fifteen", 1500),
+    ("sixteen", 1600),
+    ("seventeen", 1700),
+    ("eighteen", 1800),
+    ("nineteen", 1900),
+    ("twenty", 2000),
 ];
+/// For a date this near, a weekday that is one day out is a slip of the tongue.
+const SLIP_DAYS: i32 = 10;
 const ALSO_VERBS: &str = "may|march|mar";
-/// February 29th can be this many years away.
-const LONGEST_WAIT: i16 = 8;
+const AFTER_AN_HOUR: &str = "am|a.m|a m|pm|p.m|p m|o'clock";
+const AFTER_A_COUNT: &str = "minutes|hours|days|weeks|months|years|times|percent";
 
-struct Named {
-    year: Option<i16>,
-    month: i16,
-    day: i16,
+#[derive(Clone, Copy)]
+pub struct Named {
+    pub year: Option<i16>,
+    pub month: i16,
+    pub day: i16,
 }
 
 impl Named {
-    fn place(&self, today: Date) -> Day {
+    fn place(self, shift: Shift, weekday: Option<Weekday>, scene: Scene) -> Option<Date> {
         let in_year =
             |year| Date::new(year, self.month.try_into().ok()?, self.day.try_into().ok()?).ok();
-        let date = match self.year {
-            Some(year) => in_year(year),
-            None => (today.year()..=today.year() + LONGEST_WAIT)
-                .filter_map(in_year)
-                .find(|&date| date >= today),
-        };
-        date.map_or(Day::Unplaced, Day::On)
+        let on_weekday = [Shift::Unsaid, Shift::Past]
+            .into_iter()
+            .filter(|_| weekday.is_some())
+            .filter_map(|shift| scene.yearly_day(self.year, shift, in_year))
+            .find(|date| Some(date.weekday()) == weekday);
+        on_weekday.or_else(|| scene.yearly_day(self.year, shift, in_year))
     }
 }
 
-pub fn date(cursor: &mut Cursor, lead: Lead, today: Date) -> Option<Day> {
-    let weekday = cursor.attempt(|c| {
-        c.eat("this|next");
-        weekday(c)
-    });
-    let is_introduced =
-        weekday.is_some() || matches!(lead, Lead::On | Lead::By | Lead::For | Lead::Date);
-    if let Some(day) = cursor.word(|word| in_figures(word, is_introduced, today)) {
-        return Some(day);
+pub fn date(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Day> {
+    if let Some(date) = cursor.attempt(|c| nth_weekday(c, scene)) {
+        return Some(Day::On(date));
     }
-    let named = (cursor.attempt(|c| month_first(c, is_introduced)))
-        .or_else(|| cursor.attempt(|c| day_first(c, is_introduced)));
-    if let Some(named) = named {
-        return Some(named.place(today));
+    if cursor.sees("this month|next month|last month") {
+        return day_of_month(cursor, true, None, scene).map(Day::On);
     }
-    (cursor.attempt(|c| nth_weekday(c, today)))
-        .or_else(|| day_of_month(cursor, is_introduced, weekday, today))
-        .map(Day::On)
-}
-
-fn month(word: &str) -> Option<i16> {
-    let is_named = |name: &str| {
-        word == name || word == &name[..3] || (word == "sept" && name.starts_with(word))
+    let shift = Shift::read(cursor);
+    let weekday = weekday(cursor);
+    // The "next" of "next Friday, May 12" is the Friday's, and does not mean next year.
+    let shift = if weekday.is_some() && shift.steps() > 0 {
+        Shift::This
+    } else {
+        shift
     };
+    let lead = if weekday.is_some() { Lead::On } else { lead };
+    let is_introduced = lead.introduces_a_day();
+    let named = (cursor.attempt(|c| figures::date(c, lead, scene)))
+        .or_else(|| cursor.attempt(|c| year_first(c, scene).map(Some)))
+        .or_else(|| cursor.attempt(|c| month_first(c, is_introduced, scene).map(Some)))
+        .or_else(|| cursor.attempt(|c| day_first(c, is_introduced, scene).map(Some)));
+    let Some(named) = named else {
+        (weekday.is_some() || shift == Shift::Unsaid).then_some(())?;
+        return day_of_month(cursor, is_introduced, weekday, scene).map(Day::On);
+    };
+    let weekday = weekday.or_else(|| weekday_behind(cursor, named?, scene));
+    let date = named.and_then(|named| named.place(shift, weekday, scene));
+    Some(date.map_or(Day::Unplaced, Day::On))
+}
+
+/// The "Friday" of "March 5, Friday", if that date is one.
+fn weekday_behind(cursor: &mut Cursor, named: Named, scene: Scene) -> Option<Weekday> {
+    cursor.attempt(|c| {
+        let weekday = weekday(c)?;
+        let date = named.place(Shift::Unsaid, Some(weekday), scene)?;
+        (date.weekday() == weekday).then_some(weekday)
+    })
+}
+
+pub fn month(word: &str) -> Option<i16> {
+    let is_cut = word.len() == 3 || word == "sept";
+    let is_named = |name: &str| word == name || (is_cut && name.starts_with(word));
     (1..)
-        .zip(MONTHS)
+        .zip(MONTHS.split(' '))
         .find(|(_, name)| is_named(name))
         .map(|(month, _)| month)
 }
 
-/// The first day of "March" or "March 2028". In March, "March" is this one.
-pub fn month_to_come(cursor: &mut Cursor, today: Date) -> Option<Date> {
-    let month = cursor.word(month)?;
-    let year = cursor.attempt(year);
-    match (Named {
-        year,
-        month,
-        day: 1,
+/// "2027 March 5".
+fn year_first(cursor: &mut Cursor, scene: Scene) -> Option<Named> {
+    let year = cursor.word(figures::year)?;
+    let named = (cursor.attempt(|c| month_first(c, true, scene)))
+        .or_else(|| day_first(cursor, false, scene))?;
+    named.year.is_none().then_some(Named {
+        year: Some(year),
+        ..named
     })
-    .place(today.first_of_month())
-    {
-        Day::On(date) => Some(date),
-        _ => None,
-    }
 }
 
 /// "March 5", "March the fifth, 2027".
-fn month_first(cursor: &mut Cursor, is_introduced: bool) -> Option<Named> {
+fn month_first(cursor: &mut Cursor, is_introduced: bool, scene: Scene) -> Option<Named> {
     let may_be_verb = cursor.sees(ALSO_VERBS) && !is_introduced;
     let has_subject = cursor.follows("i|we|you|he|she|it|they|to");
-    let month = cursor.word(month).filter(|_| !cursor.at_pause())?;
+    let month = cursor.word(month)?;
+    let is_apart = cursor.at_pause();
     cursor.eat("the");
-    let is_written_ordinal = cursor
-        .peek()?
-        .text
-        .starts_with(|c: char| c.is_ascii_digit())
-        && ordinal(&mut cursor.clone()).is_some();
+    let is_written_ordinal = sees_figure(cursor) && ordinal(&mut cursor.clone()).is_some();
+    let may_be_year = full_year(&mut cursor.clone()).is_some();
     let day = day_number(cursor)?;
-    let year = cursor.attempt(year);
-    let is_clear = is_written_ordinal || year.is_some() || (stands_alone(cursor) && !has_subject);
-    (is_clear || !may_be_verb).then_some(Named { year, month, day })
+    let year = year_of_date(cursor, scene);
+    let is_clear =
+        is_written_ordinal || year.is_some() || (is_followed_as_a_day(cursor) && !has_subject);
+    let is_likely = !may_be_year && (is_clear || !may_be_verb) && (!is_apart || is_written_ordinal);
+    (year.is_some() || is_likely).then_some(Named { year, month, day })
 }
 
 /// "5 March", "the fifth of March 2027".
-fn day_first(cursor: &mut Cursor, is_introduced: bool) -> Option<Named> {
+fn day_first(cursor: &mut Cursor, is_introduced: bool, scene: Scene) -> Option<Named> {
     cursor.eat("the");
-    let day = day_number(cursor).filter(|_| !cursor.at_pause())?;
-    let is_linked = cursor.eat("day of|of");
+    let is_written_ordinal = sees_figure(cursor) && ordinal(&mut cursor.clone()).is_some();
+    let day = day_number(cursor)?;
+    let is_apart = cursor.at_pause();
+    let is_linked = cursor.eat("day of|day in|of");
     let may_be_verb = cursor.sees(ALSO_VERBS) && !cursor.peek()?.is_capitalised && !is_linked;
     let month = cursor.word(month)?;
-    let year = cursor.attempt(year);
-    let is_clear = year.is_some() || cursor.at_pause() || (is_introduced && stands_alone(cursor));
-    (is_clear || !may_be_verb).then_some(Named { year, month, day })
+    let year = year_of_date(cursor, scene);
+    let is_clear = cursor.at_pause()
+        || ((is_introduced || is_written_ordinal) && is_followed_as_a_day(cursor));
+    // In "at 5 March 12" the 5 is an hour.
+    let has_own_day = !is_linked && !cursor.at_pause() && ordinal(&mut cursor.clone()).is_some();
+    let is_likely = (is_clear || !may_be_verb) && (!is_apart || is_written_ordinal) && !has_own_day;
+    (year.is_some() || is_likely).then_some(Named { year, month, day })
 }
 
-fn day_number(cursor: &mut Cursor) -> Option<i16> {
+pub fn day_number(cursor: &mut Cursor) -> Option<i16> {
     let day = ordinal(cursor).or_else(|| cardinal(cursor))?;
-    ((1..=31).contains(&day) && !cursor.sees("am|a.m|pm|p.m|o'clock")).then_some(day)
+    let is_other = cursor.sees(AFTER_AN_HOUR) || cursor.sees(AFTER_A_COUNT);
+    ((1..=31).contains(&day) && !is_other).then_some(day)
 }
 
-/// "2027", "twenty twenty-seven", "two thousand and twenty-seven".
-fn year(cursor: &mut Cursor) -> Option<i16> {
-    cursor.eat("of|in");
-    if cursor.eat("two thousand and|two thousand|twenty") {
-        return cardinal(cursor)
-            .filter(|year| (10..100).contains(year))
-            .map(|year| 2000 + year);
-    }
-    cursor
-        .word(figures)
-        .filter(|year| (1900..2200).contains(year))
+/// The year after a day and month, where two figures are enough unless they could be an hour.
+fn year_of_date(cursor: &mut Cursor, scene: Scene) -> Option<i16> {
+    year(cursor, scene).or_else(|| {
+        cursor.attempt(|c| {
+            let is_linked = c.eat("of");
+            let is_no_hour = |word: &&str| is_linked || !["10", "11", "12"].contains(word);
+            let year =
+                c.word(|word| Some(word).filter(is_no_hour).and_then(figures::short_year))?;
+            is_followed_as_a_day(c).then_some(year)
+        })
+    })
 }
 
-/// The first day of "this month", "next month" or "March".
-fn which_month(cursor: &mut Cursor, today: Date) -> Option<Date> {
-    match cursor.choose(&[("this month", 0), ("next month", 1)]) {
-        Some(months) => today.first_of_month().checked_add(months.months()).ok(),
-        None => month_to_come(cursor, today),
-    }
+/// "2027", "of 2027", "next year".
+pub fn year(cursor: &mut Cursor, scene: Scene) -> Option<i16> {
+    cursor.attempt(|c| {
+        c.eat("of|in");
+        c.eat("the year|year");
+        c.attempt(full_year).or_else(|| {
+            let shift = Shift::read(c);
+            let year = scene.today.year() + i16::from(shift.steps());
+            (shift != Shift::Unsaid && c.eat("year")).then_some(year)
+        })
+    })
 }
 
-/// "The first Monday of next month", "the last Friday in March".
-fn nth_weekday(cursor: &mut Cursor, today: Date) -> Option<Date> {
-    cursor.eat("the");
-    let nth = if cursor.eat("last") {
-        -1
-    } else {
-        ordinal(cursor)?.try_into().ok()?
+/// "2027", "twenty twenty-seven", "nineteen oh five", "two thousand and five".
+pub fn full_year(cursor: &mut Cursor) -> Option<i16> {
+    let in_century = |c: &mut Cursor| {
+        c.eat("and");
+        cardinal(c).filter(|&year| year < 100)
     };
-    let weekday = weekday(cursor)?;
-    cursor.need("of|in")?;
-    which_month(cursor, today)?
-        .nth_weekday_of_month(nth, weekday)
-        .ok()
+    let year = if cursor.eat("two thousand") {
+        2000 + cursor.attempt(in_century).unwrap_or(0)
+    } else if let Some(century) = cursor.choose(&CENTURIES) {
+        if cursor.eat("hundred") {
+            century + cursor.attempt(in_century).unwrap_or(0)
+        } else {
+            century + numbers::two_digits(cursor, 99)?
+        }
+    } else {
+        cursor.word(figures::year)?
+    };
+    // "March 5, 1530" is half past three.
+    (year >= 1900 || year % 100 >= 60 || year % 5 != 0).then_some(())?;
+    (!cursor.sees(AFTER_AN_HOUR) && !cursor.sees(AFTER_A_COUNT)).then_some(year)
 }
 
-/// "The 21st", "Monday the 13th", "the fifth of next month".
+/// "First" is 1, and "last" is -1.
+pub fn nth(cursor: &mut Cursor) -> Option<i8> {
+    cursor.eat("the");
+    if cursor.eat("last|final") {
+        return Some(-1);
+    }
+    ordinal(cursor)?.try_into().ok()
+}
+
+/// This month and those after it, or before it, far enough to hold a Sunday the 31st.
+fn months_from(scene: Scene) -> impl Iterator<Item = Date> + Clone {
+    let step = if scene.looks_back { -1 } else { 1 };
+    scene.today.first_of_month().series(step.months()).take(24)
+}
+
+fn is_in_view(date: Date, scene: Scene) -> bool {
+    date == scene.today || (date < scene.today) == scene.looks_back
+}
+
+/// "The first Monday of next month", "the last Friday in March", "the second Sunday".
+fn nth_weekday(cursor: &mut Cursor, scene: Scene) -> Option<Date> {
+    let nth = nth(cursor).filter(|_| !cursor.at_pause())?;
+    let weekday = weekday(cursor)?;
+    let in_month = |month: Date| month.nth_weekday_of_month(nth, weekday).ok();
+    let is_any_month = cursor.eat("of the month|in the month");
+    let month = cursor.attempt(|c| {
+        c.eat("of|in");
+        Stretch::month(c, scene)
+    });
+    if let Some(month) = month {
+        return in_month(month.first);
+    }
+    (is_any_month || (nth > 0 && cursor.at_pause())).then_some(())?;
+    months_from(scene)
+        .filter_map(in_month)
+        .find(|&date| is_in_view(date, scene))
+}
+
+/// The "and second columns" of "by the first and second columns".
+fn opens_a_list(mut cursor: Cursor) -> bool {
+    let mut items = 0;
+    let item = |c: &mut Cursor| {
+        c.eat("and|or|to");
+        nth(c)
+    };
+    while items < 4 && cursor.attempt(item).is_some() {
+        items += 1;
+    }
+    items > 0 && !stands_alone(&cursor) && !cursor.sees("of")
+}
+
+/// "The 21st", "Monday the 13th", "Monday 13", "the fifth of next month".
 fn day_of_month(
     cursor: &mut Cursor,
     is_introduced: bool,
     weekday: Option<Weekday>,
-    today: Date,
+    scene: Scene,
 ) -> Option<Date> {
-    let has_article = cursor.eat("the");
-    let is_written = cursor
-        .peek()?
-        .text
-        .starts_with(|c: char| c.is_ascii_digit());
-    let day = i8::try_from(ordinal(cursor)?).ok()?;
-    let on_day = |month: Date| month.with().day(day).build().ok();
-    let month = cursor.attempt(|c| {
-        c.eat("day of|of");
-        c.sees("this|next").then(|| which_month(c, today))?
+    let month_before = cursor.attempt(|c| {
+        c.sees("this month|next month|last month").then_some(())?;
+        let month = Stretch::month(c, scene);
+        c.eat("on");
+        month
     });
-    if let Some(month) = month {
-        return on_day(month);
+    let is_after_on = cursor.follows("on") && !figures::is_near_a_code(cursor);
+    let has_article = cursor.eat("the");
+    let is_written = sees_figure(cursor);
+    let is_ordinal = ordinal(&mut cursor.clone()).is_some();
+    let day = i8::try_from(day_number(cursor)?).ok()?;
+    let on_day = |month: Date| month.with().day(day).build().ok();
+    let month_after = cursor.attempt(|c| {
+        (c.eat("day of|of") || (is_ordinal && (has_article || is_written))).then_some(())?;
+        (Shift::read(&mut c.clone()) != Shift::Unsaid).then(|| Stretch::month(c, scene))?
+    });
+    if let Some(month) = month_after.or(month_before.filter(|_| is_ordinal)) {
+        return on_day(month.first);
     }
 
     // "On the second" is a date, but "take the second" and "on the second floor" are not.
     let signs = [is_introduced, has_article, is_written || day > 12];
     let is_likely = signs.iter().filter(|&&sign| sign).count() > 1;
-    let is_clear =
-        cursor.eat("of the month") || (is_likely && (weekday.is_some() || stands_alone(cursor)));
-    let months = today.first_of_month().series(1.month()).take(4);
-    let coming = || {
-        months
-            .clone()
-            .filter_map(on_day)
-            .filter(|&date| date >= today)
+    let weekday = weekday.or_else(|| (is_likely && is_ordinal).then(|| self::weekday(cursor))?);
+    let is_clear = if is_ordinal {
+        cursor.eat("of the month|day of the month")
+            || (is_likely
+                && (weekday.is_some() || (is_followed_as_a_day(cursor) && !opens_a_list(*cursor))))
+    } else {
+        let is_marked = weekday.is_some()
+            || (is_introduced && has_article && is_written)
+            || (is_after_on && is_written && (cursor.peek().is_none() || cursor.sees("at")));
+        is_marked
+            && (day > 12 || (has_article && weekday.is_some()))
+            && is_followed_as_a_day(cursor)
     };
-    let on_weekday = coming()
-        .take(2)
-        .find(|date| Some(date.weekday()) == weekday);
-    on_weekday.or_else(|| coming().next()).filter(|_| is_clear)
-}
+    is_clear.then_some(())?;
 
-/// `2027-03-05`, `25/12/27`, `5-Mar-2027`, and after "on" or "by" also `12/25`.
-fn in_figures(word: &str, is_introduced: bool, today: Date) -> Option<Day> {
-    let separator = word.chars().find(|c| "-/.".contains(*c))?;
-    let fields: Vec<_> = word.splitn(4, separator).collect();
-    let (first, second, year) = match fields[..] {
-        [year, month_field, day] if year.len() == 4 && figures(year).is_some() => {
-            let month = figures(month_field).or_else(|| month(month_field))?;
-            let year = figures(year).filter(|year| (1900..2200).contains(year));
-            return Some(
-                Named {
-                    year: Some(year?),
-                    month,
-                    day: figures(day)?,
-                }
-                .place(today),
-            );
-        }
-        [first, second, year] if year.len() == 4 => (first, second, Some(figures(year)?)),
-        [first, second, year] if year.len() == 2 && (separator == '/' || is_introduced) => {
-            (first, second, Some(2000 + figures(year)?))
-        }
-        [first, second] => (first, second, None),
-        _ => return None,
+    let mut in_view = months_from(scene)
+        .filter_map(on_day)
+        .filter(|&date| is_in_view(date, scene));
+    let fits = |date: &Date| weekday.is_none_or(|weekday| date.weekday() == weekday);
+    let distance = |date: Date| days_between(scene.today, date).abs();
+    let is_slip = |&date: &Date| {
+        let mut neighbours = [date.yesterday(), date.tomorrow()].into_iter().flatten();
+        distance(date) <= SLIP_DAYS && neighbours.any(|date| fits(&date))
     };
-    if year.is_some_and(|year| !(1900..2200).contains(&year)) {
-        return None;
-    }
-    let (month, day) = match (month(first), month(second)) {
-        (Some(month), _) => (month, figures(second)?),
-        (_, Some(month)) => (month, figures(first)?),
-        _ if year.is_none() && !(is_introduced && separator == '/') => return None,
-        _ => match (figures(first)?, figures(second)?) {
-            (a @ 1..=12, b @ 1..=12) if a != b => return Some(Day::Unplaced),
-            (a, b) => (a.min(b), a.max(b)),
-        },
-    };
-    Some(Named { year, month, day }.place(today))
+    let nearest = in_view.clone().next()?;
+    (Some(nearest).filter(|date| fits(date) || is_slip(date)))
+        .or_else(|| on_day(scene.today).filter(|date| fits(date) && !scene.looks_back))
+        .or_else(|| in_view.find(fits))
 }

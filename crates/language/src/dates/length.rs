@@ -1,4 +1,4 @@
-//! Lengths of time: "two weeks", "half an hour", "three working days".
+//! Lengths of time: "two weeks", "half an hour", "three working days", "1 day and 2 hours".
 //!
 //! Hours are counted on the clock and days on the calendar, since a day on which the clocks change
 //! is not 24 hours long.
@@ -6,126 +6,206 @@
 use jiff::civil::{Date, Weekday};
 use jiff::{SignedDuration, Span, ZonedDateTime};
 
+use super::phrase::Lead;
+use super::stands_alone;
 use crate::cursor::Cursor;
 use crate::numbers::{cardinal, figures};
 
-const SECONDS: [(&str, f64); 3] = [
-    ("seconds|secs", 1.0),
-    ("minutes|minute|mins|min|minute's", 60.0),
-    ("hours|hour|hrs|hr|hour's", 3600.0),
-];
+/// A length has no more parts than "a year, a month, a day and an hour".
+const MOST_PARTS: usize = 4;
 
-#[derive(Clone, Copy)]
-enum Unit {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unit {
+    Seconds(u16),
     Days(u8),
     WorkingDays,
     Months(u8),
 }
 
-const UNITS: [(&str, Unit); 6] = [
-    ("days|day|day's", Unit::Days(1)),
-    ("weeks|week|week's", Unit::Days(7)),
-    ("fortnight|fortnights", Unit::Days(14)),
+/// The names of each unit, and the letter that stands for it right after a figure.
+const UNITS: [(&str, &str, Unit); 10] = [
+    ("seconds|secs", "", Unit::Seconds(1)),
+    ("minutes|minute|mins|min|minute's", "", Unit::Seconds(60)),
+    ("hours|hour|hrs|hr|hour's", "h", Unit::Seconds(3600)),
+    ("days|day|day's", "d", Unit::Days(1)),
+    ("weeks|week|week's|wks|wk", "w", Unit::Days(7)),
+    ("fortnight|fortnights|fortnight's", "", Unit::Days(14)),
     (
-        "working days|working day|business days|business day",
+        "working days|working day|business days|business day|work days|workdays|weekdays",
+        "",
         Unit::WorkingDays,
     ),
-    ("months|month|month's", Unit::Months(1)),
-    ("years|year|year's", Unit::Months(12)),
+    ("months|month|month's", "", Unit::Months(1)),
+    ("years|year|year's|yrs|yr", "y", Unit::Months(12)),
+    ("decades|decade", "", Unit::Months(120)),
 ];
 
-/// A length of a day or more.
 #[derive(Clone, Copy)]
 pub struct Length {
-    count: f64,
-    unit: Unit,
+    months: f64,
+    days: f64,
+    working_days: f64,
+    seconds: f64,
+    /// The last unit that was named, which tells how exact the length is.
+    pub finest: Unit,
 }
 
 impl Length {
+    pub fn of(count: f64, unit: Unit) -> Self {
+        let nothing = Self {
+            months: 0.0,
+            days: 0.0,
+            working_days: 0.0,
+            seconds: 0.0,
+            finest: unit,
+        };
+        nothing.plus(count, unit)
+    }
+
+    fn plus(mut self, count: f64, unit: Unit) -> Self {
+        match unit {
+            Unit::Seconds(each) => self.seconds += count * f64::from(each),
+            Unit::Days(each) => self.days += count * f64::from(each),
+            Unit::WorkingDays => self.working_days += count,
+            Unit::Months(each) => self.months += count * f64::from(each),
+        }
+        self.finest = unit;
+        self
+    }
+
     pub fn read(cursor: &mut Cursor) -> Option<Self> {
-        cursor.attempt(|c| {
-            let (count, unit) = quantity(c, &UNITS)?;
-            Some(Self { count, unit })
-        })
+        let (count, unit) = cursor.attempt(quantity)?;
+        let further = std::iter::from_fn(|| {
+            cursor.attempt(|c| {
+                c.eat("and");
+                // "Two hours a day" is a rate.
+                (c.follows("and") || !c.sees("a|an")).then(|| quantity(c))?
+            })
+        });
+        let add = |length: Self, (count, unit)| length.plus(count, unit);
+        Some(
+            further
+                .take(MOST_PARTS - 1)
+                .fold(Self::of(count, unit), add),
+        )
+    }
+
+    /// [`Length::read`], where a unit alone is one of it: "the past hour".
+    pub fn read_or_one(cursor: &mut Cursor) -> Option<Self> {
+        Self::read(cursor).or_else(|| Some(Self::of(1.0, unit(cursor)?)))
+    }
+
+    pub fn reversed(self) -> Self {
+        Self {
+            months: -self.months,
+            days: -self.days,
+            working_days: -self.working_days,
+            seconds: -self.seconds,
+            finest: self.finest,
+        }
+    }
+
+    pub fn has_clock_time(self) -> bool {
+        self.seconds != 0.0
+    }
+
+    /// The whole minutes, if this is less than a day.
+    pub fn minutes(self) -> Option<i16> {
+        let is_short = self.months + self.days + self.working_days == 0.0 && self.seconds < 86400.0;
+        is_short.then_some((self.seconds / 60.0) as i16)
     }
 
     pub fn after(self, date: Date) -> Option<Date> {
-        let span = match self.unit {
-            Unit::Days(days) => Span::new().try_days((self.count * f64::from(days)).ceil() as i64),
-            Unit::Months(months) => {
-                let months = self.count * f64::from(months);
-                let days = (months.fract() * 30.0) as i64;
-                Span::new().try_months(months as i64).ok()?.try_days(days)
-            }
-            Unit::WorkingDays => {
-                let step = Span::new().days(self.count.signum() as i64);
-                let is_working =
-                    |day: &Date| !matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday);
-                let count = (self.count.abs() as usize)
-                    .checked_sub(1)
-                    .filter(|&count| count < 366)?;
-                return date.series(step).skip(1).filter(is_working).nth(count);
-            }
+        let days = (self.days + self.months.fract() * 30.0).round() as i64;
+        let span = Span::new().try_months(self.months as i64).ok()?;
+        let date = date.checked_add(span.try_days(days).ok()?).ok()?;
+        let Some(skipped) = (self.working_days.abs() as usize).checked_sub(1) else {
+            return Some(date);
         };
-        date.checked_add(span.ok()?).ok()
+        let step = Span::new().days(self.working_days.signum() as i64);
+        let is_working = |day: &Date| !matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday);
+        (skipped < 366).then(|| date.series(step).skip(1).filter(is_working).nth(skipped))?
     }
 
-    pub fn before(self, date: Date) -> Option<Date> {
-        let count = -self.count;
-        Self { count, ..self }.after(date)
+    pub fn after_moment(self, moment: &ZonedDateTime) -> Option<ZonedDateTime> {
+        let days = moment.date().until(self.after(moment.date())?).ok()?;
+        let seconds = SignedDuration::from_secs(self.seconds.round() as i64);
+        moment.checked_add(days).ok()?.checked_add(seconds).ok()
     }
 }
 
-/// Reads `in X`, `in X's time` or `X from now`, where `length` reads X.
-pub fn ahead<T>(cursor: &mut Cursor, length: impl FnOnce(&mut Cursor) -> Option<T>) -> Option<T> {
+/// "In two weeks", "an hour from now", and, as a negative length, "three days ago".
+pub fn from_now(cursor: &mut Cursor, lead: Lead) -> Option<Length> {
     cursor.attempt(|c| {
         let is_introduced = c.eat("within the next|in the next|within|in");
-        if is_introduced {
-            c.eat("about|around|roughly|like|another|exactly");
+        let is_next = c.follows("next");
+        c.eat("about|around|roughly|like|another|exactly");
+        let length = if is_next && !c.sees("week|month|year") {
+            Length::read_or_one(c)?
+        } else {
+            Length::read(c)?
+        };
+        if !is_introduced && (c.eat("ago") || (c.eat("earlier|back") && c.at_pause())) {
+            return Some(length.reversed());
         }
-        let found = length(c)?;
-        let is_closed = c.eat("from now") || (is_introduced && c.eat("time|or so"));
-        (is_closed || (is_introduced && !c.sees("of|from|after|before"))).then_some(found)
+        let is_closed = (c.eat("from now|hence") || (c.eat("later") && !c.sees("than")))
+            || (is_introduced && c.eat("time|or so"))
+            || (lead == Lead::After && stands_alone(c));
+        let is_open = c.sees("of|from|after|before|old|long|ago") || c.follows("earlier|back");
+        (is_closed || (is_introduced && !is_open)).then_some(length)
     })
 }
 
-/// "In twenty minutes", "an hour and a half from now".
-pub fn from_now(cursor: &mut Cursor, now: &ZonedDateTime) -> Option<ZonedDateTime> {
-    let seconds = |c: &mut Cursor| quantity(c, &SECONDS).map(|(count, unit)| count * unit);
-    let total = ahead(cursor, |c| {
-        let first = seconds(c)?;
-        let second = c.attempt(|c| {
-            c.eat("and");
-            seconds(c)
-        });
-        Some(first + second.unwrap_or(0.0))
-    })?;
-    now.checked_add(SignedDuration::from_secs(total.round() as i64))
-        .ok()
+fn unit(cursor: &mut Cursor) -> Option<Unit> {
+    let (.., unit) = UNITS.iter().find(|(names, ..)| cursor.eat(names))?;
+    Some(*unit)
 }
 
 /// A count and its unit, with a half on either side of the unit.
-fn quantity<T: Copy>(cursor: &mut Cursor, units: &[(&str, T)]) -> Option<(f64, T)> {
-    let half = |c: &mut Cursor| if c.eat("and a half") { 0.5 } else { 0.0 };
+fn quantity(cursor: &mut Cursor) -> Option<(f64, Unit)> {
+    if let Some(found) = cursor.word(in_one_word) {
+        return Some(found);
+    }
+    if cursor.eat("1 second|one second") {
+        return cursor
+            .sees("ago|later|from now")
+            .then_some((1.0, Unit::Seconds(1)));
+    }
+    let half = |c: &mut Cursor| f64::from(c.eat("and a half|and half")) / 2.0;
     let count = count(cursor)? + half(cursor);
-    let unit = cursor.choose(units)?;
+    cursor.eat("more");
+    let unit = unit(cursor)?;
     Some((count + half(cursor), unit))
+}
+
+/// `30min`, `2h`. `3D` is no length.
+fn in_one_word(word: &str) -> Option<(f64, Unit)> {
+    let (count, name) = word.split_at(word.find(char::is_alphabetic)?);
+    let count = decimal(count).filter(|_| word != "2d" && word != "3d")?;
+    let is_named = |names: &str| names.split('|').any(|known| known == name);
+    let (.., unit) =
+        (UNITS.iter()).find(|(names, letter, _)| is_named(names) || is_named(letter))?;
+    Some((count, *unit))
+}
+
+fn decimal(word: &str) -> Option<f64> {
+    let (whole, fraction) = word.split_once('.').unwrap_or((word, "0"));
+    figures(whole).and(figures(fraction))?;
+    word.parse().ok()
 }
 
 fn count(cursor: &mut Cursor) -> Option<f64> {
     let worded = [
-        ("half an|half a|a half", 0.5),
-        ("a quarter of an|quarter of an", 0.25),
+        ("half an|half a|a half|half|1/2|½", 0.5),
+        ("a quarter of an|quarter of an|a quarter", 0.25),
         ("three quarters of an", 0.75),
-        ("a couple of|a couple|couple of", 2.0),
-        ("a few|few", 3.0),
+        ("a couple of|a couple|couple of|couple", 2.0),
+        ("a few|few|several", 3.0),
         ("a|an", 1.0),
     ];
-    let decimal = |word: &str| {
-        let (whole, fraction) = word.split_once('.')?;
-        figures(whole).and(figures(fraction)).and(word.parse().ok())
-    };
-    (cursor.choose(&worded))
-        .or_else(|| cursor.word(decimal))
-        .or_else(|| cardinal(cursor).map(f64::from))
+    let number = |c: &mut Cursor| c.word(decimal).or_else(|| cardinal(c).map(f64::from));
+    if cursor.sees("three quarters") {
+        return cursor.choose(&worded);
+    }
+    number(cursor).or_else(|| cursor.choose(&worded))
 }

@@ -1,4 +1,4 @@
-//! Reads when something is due.
+//! Reads when something is due, and which part of the past a query means.
 //!
 //! A sentence may hold several dates, and most small numbers are none. So each mention is first
 //! read with the words that introduce it ([`phrase`]), and then the likeliest deadline is chosen.
@@ -6,9 +6,17 @@
 mod calendar;
 mod clock;
 mod day;
+mod daypart;
+mod figures;
+mod holiday;
 mod length;
+mod period;
 mod phrase;
+mod reckoning;
+mod scene;
+mod stretch;
 mod when;
+mod zone;
 
 use std::ops::Range;
 
@@ -17,6 +25,7 @@ use protocol::Due;
 
 use crate::cursor::Cursor;
 use crate::text::sentences;
+pub use period::{Period, find_period};
 use phrase::Role;
 pub(crate) use phrase::{Phrase, phrases};
 
@@ -42,7 +51,7 @@ pub(crate) fn deadline<'a>(phrases: &'a [Phrase], now: &ZonedDateTime) -> Option
     let best = candidates().min_by_key(|phrase| phrase.role)?;
     let mut chosen = vec![best];
     let mut when = best.when.clone();
-    for other in candidates().filter(|other| other.role != Role::Occasion) {
+    for other in candidates().filter(|other| other.role < Role::Occasion) {
         if when.absorb(&other.when) {
             chosen.push(other);
         }
@@ -60,10 +69,30 @@ pub(crate) fn deadline<'a>(phrases: &'a [Phrase], now: &ZonedDateTime) -> Option
 
 /// Words that may follow a date. After any other, "at 3" or "the second" is counting something.
 const AFTER_A_DATE: &str = "about|after|afternoon|and|around|at|because|before|but|by|can|could|\
-    don't|evening|for|friday|i|i'll|i'm|i've|if|in|instead|is|let's|monday|morning|next|night|ok|\
-    okay|on|or|please|remember|remind|saturday|sharp|so|sunday|that|then|this|thursday|to|today|\
-    tomorrow|tonight|tuesday|uh|um|we|we'll|wednesday|when|with|works|you";
+    did|don't|evening|for|friday|i|i'll|i'm|i've|if|in|instead|is|last|let's|monday|morning|next|\
+    night|ok|okay|on|or|please|remember|remind|saturday|sharp|so|sunday|that|then|this|thursday|\
+    to|today|tomorrow|tonight|tuesday|uh|um|until|we|we'll|wednesday|what|when|with|works|\
+    yesterday|you";
+/// With an object after it, one of these opens a new clause: "on the 5th put it out".
+const VERBS: &str = "ask|book|buy|call|check|email|pay|pick|put|send|set|take|tell";
+const OBJECTS: &str = "it|me|him|her|them|the|my|up|out";
 
 fn stands_alone(cursor: &Cursor) -> bool {
-    cursor.at_pause() || cursor.sees(AFTER_A_DATE)
+    ends_here(cursor) || zone::spoken(&mut cursor.clone()).is_some()
+}
+
+fn is_followed_as_a_day(cursor: &Cursor) -> bool {
+    stands_alone(cursor) || clock::is_here(*cursor)
+}
+
+fn ends_here(cursor: &Cursor) -> bool {
+    let mut ahead = *cursor;
+    cursor.at_pause() || cursor.sees(AFTER_A_DATE) || (ahead.eat(VERBS) && ahead.sees(OBJECTS))
+}
+
+fn sees_figure(cursor: &Cursor) -> bool {
+    let is_figure = |c: char| c.is_ascii_digit();
+    cursor
+        .peek()
+        .is_some_and(|word| word.text.starts_with(is_figure))
 }

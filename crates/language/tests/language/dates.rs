@@ -1,13 +1,23 @@
+mod periods;
+mod round_trips;
+mod spoken;
+
 use hearken_language::find_due;
+use jiff::ZonedDateTime;
+use jiff::tz::TimeZone;
 
 use crate::{NOW, berlin};
 
 /// Each row is how the due date starts, or `none`, and then the texts that give it.
 fn check(now: &str, rows: &[(&str, &str)]) {
+    check_at(&berlin(now), rows);
+}
+
+fn check_at(now: &ZonedDateTime, rows: &[(&str, &str)]) {
     let mut wrong = Vec::new();
     for (expected, texts) in rows {
         for text in texts.split('|') {
-            let due = find_due(text, &berlin(now));
+            let due = find_due(text, now);
             let found = due.map_or("none".into(), |(due, _)| due.to_string());
             if !found.starts_with(expected) || found.contains('T') != expected.contains('T') {
                 wrong.push(format!("{text}: {found}, not {expected}"));
@@ -24,7 +34,7 @@ fn days_are_counted_from_today() {
         &[
             (
                 "2027-03-03",
-                "today|tonight|this afternoon|by end of day|by EOD|this Wednesday",
+                "today|tonight|this afternoon|by close of business|after lunch|this Wednesday",
             ),
             (
                 "2027-03-04",
@@ -57,10 +67,7 @@ fn a_weekday_is_the_coming_one_and_next_means_next_week() {
     check(
         NOW,
         &[
-            (
-                "2027-03-05",
-                "Friday|by Fri|this Friday|by end of day Friday|how about Friday?",
-            ),
+            ("2027-03-05", "Friday|by Fri|this Friday|how about Friday?"),
             (
                 "2027-03-09",
                 "on Tuesday|next Tuesday|Tuesday next week|next week on Tuesday",
@@ -207,15 +214,160 @@ fn ordinary_words_and_numbers_are_no_dates() {
 }
 
 #[test]
-fn what_is_past_impossible_or_ambiguous_is_not_guessed() {
+fn what_is_repeating_impossible_or_ambiguous_is_not_guessed() {
     check(
         NOW,
         &[
             (
                 "none",
-                "by 01/02|01/02/2028 at 3pm|February 30th|yesterday at 3|last Friday",
+                "by 01/02|01/02/2028 at 3pm|February 30th|every Monday at 9|at 25:00",
             ),
-            ("none", "every Monday at 9|at 25:00|two days ago"),
+            (
+                "none",
+                "version 2.5|buy 3 may be enough|May said|the second option|room 1430",
+            ),
+            (
+                "none",
+                "add 1/2 cup|rated 4/5|test it on 22.04|buy Christmas presents|happy new year",
+            ),
+            (
+                "none",
+                "now, where was I|it is broken now|remind me the day before|this may take long",
+            ),
+            (
+                "none",
+                "return the shoes I bought yesterday|sort by the first and second columns",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn the_zone_tells_the_order_of_day_and_month() {
+    for (zone, due) in [
+        ("America/Chicago", "2027-04-05"),
+        ("UTC", "2027-04-05"),
+        ("Europe/Dublin", "2027-05-04"),
+        ("America/Toronto", "none"),
+    ] {
+        let now = berlin(NOW)
+            .timestamp()
+            .to_zoned_datetime(TimeZone::get(zone).unwrap());
+        check_at(
+            &now,
+            &[
+                (due, "by 04/05|4/5/27|04.05.2027"),
+                ("2027-04-25", "by 25/4|by 4/25"),
+            ],
+        );
+    }
+}
+
+#[test]
+fn a_past_date_is_overdue_and_yields_to_one_ahead() {
+    check(
+        NOW,
+        &[
+            (
+                "2027-03-01",
+                "two days ago|the day before yesterday|this past Monday",
+            ),
+            ("2027-02-26", "last Friday|Friday last week"),
+            (
+                "2027-03-02T20:00",
+                "last night at 8|yesterday 8pm|14 hours ago",
+            ),
+            (
+                "2012-01-03",
+                "3 Jan 2012|Jan 3,2012|Jan 3rd of '12|03jan2012|2012-Jan-3|on 2012 01 03|January third two thousand and twelve",
+            ),
+            (
+                "1998-09-23",
+                "23 September of 98|Sep-23-98|September 23rd nineteen ninety-eight",
+            ),
+            ("2027-03-05", "it broke yesterday so fix it on Friday"),
+        ],
+    );
+}
+
+#[test]
+fn a_weekday_picks_the_month_unless_it_is_a_slip() {
+    check(
+        NOW,
+        &[
+            ("2027-08-13", "Friday the 13th of August|Fri 13 Aug"),
+            (
+                "2027-04-20",
+                "Tuesday the 20th|Tuesday 20|next month on the 20th",
+            ),
+            ("2027-03-09", "Monday the 9th"),
+        ],
+    );
+    check("2027-03-03T01:00", &[("2027-03-03", "on Wednesday")]);
+}
+
+#[test]
+fn holidays_are_dates_and_days_count_from_them() {
+    check(
+        NOW,
+        &[
+            (
+                "2027-03-26",
+                "on Good Friday|the Friday before Easter|two days before Easter",
+            ),
+            ("2027-11-26", "Black Friday|the day after Thanksgiving"),
+            ("2026-12-25", "last Christmas|Christmas 2026"),
+            ("2028-04-16", "Easter 2028|Easter next year"),
+            ("2027-12-24T18:00", "on Christmas Eve at 6"),
+            ("2027-04-22", "by Passover"),
+        ],
+    );
+}
+
+#[test]
+fn rarer_clock_forms_are_read() {
+    check(
+        NOW,
+        &[
+            (
+                "2027-03-03T14:30",
+                "at 1430|at 1430 hours|at 230|at half two|2:30 p. m.|it's two thirty",
+            ),
+            (
+                "2027-03-03T19:00",
+                "7ish|7 in the evening|7 tonight|an hour before 8pm|at nineteen hundred",
+            ),
+            ("2027-03-03T19:56:30", "7:56:30 pm"),
+            ("2027-03-03T10:00", "do it now|send it asap"),
+            (
+                "2027-03-03T23:59:59",
+                "by end of day|by EOD|lock the shed at the end of the day",
+            ),
+            (
+                "2027-03-05T23:59:59",
+                "by end of day Friday|by the end of Friday",
+            ),
+            ("2027-03-05T07:30", "Friday 7.30|Friday at 0730"),
+            ("2027-03-04T06:00", "wake me at 6|early morning at 6"),
+            ("2027-03-04T10:00", "this time tomorrow"),
+        ],
+    );
+}
+
+#[test]
+fn a_spoken_zone_is_kept() {
+    check(
+        NOW,
+        &[
+            (
+                "2027-03-04T15:00:00-05:00",
+                "3pm EST tomorrow|tomorrow at 3 Eastern",
+            ),
+            (
+                "2027-07-01T09:00:00-07:00",
+                "July 1 at 9 a.m. Pacific time|July 1, 9am PST",
+            ),
+            ("2027-03-03T17:00:00+05:30", "at 17:00 UTC+5:30"),
         ],
     );
 }
