@@ -5,6 +5,7 @@
 //! This crate does no I/O.
 
 mod event;
+mod llm;
 mod request;
 mod speech;
 mod status;
@@ -12,6 +13,7 @@ mod task;
 mod time;
 
 pub use event::{Departure, Event, Hit, Progress, Recorded, Work};
+pub use llm::{Effort, LlmOptions, Provider, Role, Route, Secret};
 pub use request::{Hello, Input, Request, Service, SpeechOptions, VERSION, Window};
 pub use speech::{
     Gap, GapCause, Origin, SAMPLE_RATE, Segment, Session, SessionId, Source, Transcript, Utterance,

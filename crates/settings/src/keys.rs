@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use protocol::Provider;
+
 use crate::Value;
 
 /// The most entries in a list, and the most bytes in one piece of text.
@@ -22,6 +24,74 @@ enum Kind {
     List,
     Url,
     Variable,
+}
+
+/// Every provider's name, and then `off`.
+const PROVIDERS: [&str; Provider::ALL.len() + 1] = {
+    let mut names = ["off"; Provider::ALL.len() + 1];
+    let mut index = 0;
+    while index < Provider::ALL.len() {
+        names[index] = Provider::ALL[index].name();
+        index += 1;
+    }
+    names
+};
+
+// Each role has these six.
+impl Key {
+    const fn provider(name: &'static str) -> Self {
+        Self {
+            name,
+            help: "auto for Ollama on this machine, off, or a provider, which is then sent text",
+            default: "auto",
+            kind: Kind::OneOf(&PROVIDERS),
+        }
+    }
+
+    const fn url(name: &'static str) -> Self {
+        Self {
+            name,
+            help: "the provider's address, if not its usual one",
+            default: "",
+            kind: Kind::Url,
+        }
+    }
+
+    const fn model(name: &'static str) -> Self {
+        Self {
+            name,
+            help: "the model's name; auto chooses among Ollama's",
+            default: "auto",
+            kind: Kind::Text,
+        }
+    }
+
+    const fn effort(name: &'static str) -> Self {
+        Self {
+            name,
+            help: "how long the model thinks: auto, off, low, medium or high",
+            default: "auto",
+            kind: Kind::OneOf(&["auto", "off", "low", "medium", "high"]),
+        }
+    }
+
+    const fn context(name: &'static str) -> Self {
+        Self {
+            name,
+            help: "the tokens that a prompt and its reply may fill; 0 goes by the provider",
+            default: "0",
+            kind: Kind::Number(0..=10_000_000),
+        }
+    }
+
+    const fn key_variable(name: &'static str, default: &'static str) -> Self {
+        Self {
+            name,
+            help: "the environment variable that holds the provider's key",
+            default,
+            kind: Kind::Variable,
+        }
+    }
 }
 
 pub static KEYS: &[Key] = &[
@@ -68,6 +138,42 @@ pub static KEYS: &[Key] = &[
         kind: Kind::OneOf(&["auto", "full"]),
     },
     Key {
+        name: "voices",
+        help: "on to tell voices apart and recognise them, or off",
+        default: "on",
+        kind: Kind::OneOf(&["on", "off"]),
+    },
+    Key {
+        name: "retention_days",
+        help: "days until what was said is deleted; 0 keeps it for ever",
+        default: "0",
+        kind: Kind::Number(0..=36_500),
+    },
+    Key {
+        name: "suggestion_days",
+        help: "days until an untouched suggestion expires; 0 keeps it",
+        default: "14",
+        kind: Kind::Number(0..=36_500),
+    },
+    Key {
+        name: "session_gap_minutes",
+        help: "the silence that ends a session",
+        default: "10",
+        kind: Kind::Number(1..=1440),
+    },
+    Key {
+        name: "llm",
+        help: "auto, or off to use nothing but the embedded models",
+        default: "auto",
+        kind: Kind::OneOf(&["auto", "off"]),
+    },
+    Key {
+        name: "daily_tokens",
+        help: "the most tokens a day for paid models; 0 is no limit",
+        default: "1000000",
+        kind: Kind::Number(0..=1_000_000_000_000),
+    },
+    Key {
         name: "service.url",
         help: "an OpenAI-compatible transcription service; setting this sends speech to it",
         default: "",
@@ -85,6 +191,24 @@ pub static KEYS: &[Key] = &[
         default: "HEARKEN_SERVICE_KEY",
         kind: Kind::Variable,
     },
+    Key::provider("fast.provider"),
+    Key::url("fast.url"),
+    Key::model("fast.model"),
+    Key::effort("fast.effort"),
+    Key::context("fast.context"),
+    Key::key_variable("fast.key_variable", "HEARKEN_FAST_KEY"),
+    Key::provider("reasoning.provider"),
+    Key::url("reasoning.url"),
+    Key::model("reasoning.model"),
+    Key::effort("reasoning.effort"),
+    Key::context("reasoning.context"),
+    Key::key_variable("reasoning.key_variable", "HEARKEN_REASONING_KEY"),
+    Key::provider("vision.provider"),
+    Key::url("vision.url"),
+    Key::model("vision.model"),
+    Key::effort("vision.effort"),
+    Key::context("vision.context"),
+    Key::key_variable("vision.key_variable", "HEARKEN_VISION_KEY"),
 ];
 
 impl Key {

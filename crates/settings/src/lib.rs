@@ -1,7 +1,10 @@
 //! Where Hearken keeps things, and how the user has set it up. Shared by the daemon and clients.
 
 mod home;
+mod keychain;
 mod keys;
+mod llm;
+mod memory;
 mod values;
 
 use std::io;
@@ -9,6 +12,7 @@ use std::path::PathBuf;
 
 pub use home::Home;
 pub use keys::{KEYS, Key};
+pub use memory::MemoryOptions;
 pub use values::{Layer, Settings, Value};
 
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +30,10 @@ pub enum Error {
     UnknownKey(String),
     #[error("{place} must be {expected}")]
     Invalid { place: String, expected: String },
+    #[error("the {0} role has no server that takes a key; set {0}.provider first")]
+    TakesNoKey(protocol::Role),
+    #[error("the keychain cannot be used ({0}); unlock it, or keep the key in a variable")]
+    Keychain(#[from] keyring::Error),
 }
 
 impl Error {

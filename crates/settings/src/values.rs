@@ -46,16 +46,21 @@ pub struct Settings(BTreeMap<&'static str, (Value, Layer)>);
 
 impl Settings {
     pub fn load(home: &Home) -> Result<Self, Error> {
-        let mut settings = Self(BTreeMap::new());
-        for key in KEYS {
-            settings.put(key, key.parse(key.default), Layer::Default, key.name)?;
-        }
+        let mut settings = Self::defaults()?;
         let path = home.config();
         settings.read_table(read(&path)?.as_table(), "", &path)?;
         for key in KEYS {
             if let Some(text) = variable(&key.variable()) {
                 settings.put(key, key.parse(&text), Layer::Environment, &key.variable())?;
             }
+        }
+        Ok(settings)
+    }
+
+    pub fn defaults() -> Result<Self, Error> {
+        let mut settings = Self(BTreeMap::new());
+        for key in KEYS {
+            settings.put(key, key.parse(key.default), Layer::Default, key.name)?;
         }
         Ok(settings)
     }
@@ -115,8 +120,6 @@ impl Settings {
     pub fn speech(&self) -> SpeechOptions {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let language = self.text("language").to_lowercase();
-        // `HEARKEN_LLM=off` promises that nothing but the embedded models is used.
-        let embedded_only = variable("HEARKEN_LLM").is_some_and(|value| value == "off");
         let url = self.text("service.url");
         SpeechOptions {
             model: model(&self.text("model")),
@@ -137,7 +140,7 @@ impl Settings {
             },
             pause_ms: self.number("pause_ms") as u32,
             microphones: self.list("microphones"),
-            service: (!url.is_empty() && !embedded_only).then(|| Service {
+            service: (!url.is_empty() && !self.embedded_only()).then(|| Service {
                 url,
                 model: self.text("service.model"),
                 key: variable(&self.text("service.key_variable")),
@@ -145,11 +148,16 @@ impl Settings {
         }
     }
 
-    fn text(&self, name: &str) -> String {
+    /// `llm = "off"` promises that nothing but the embedded models is used.
+    pub(crate) fn embedded_only(&self) -> bool {
+        self.text("llm") == "off"
+    }
+
+    pub(crate) fn text(&self, name: &str) -> String {
         self.0[name].0.to_string()
     }
 
-    fn number(&self, name: &str) -> usize {
+    pub(crate) fn number(&self, name: &str) -> usize {
         self.text(name).parse().unwrap_or_default()
     }
 
@@ -206,7 +214,7 @@ fn find(name: &str) -> Result<&'static Key, Error> {
         .ok_or_else(|| Error::UnknownKey(name.into()))
 }
 
-fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
