@@ -4,6 +4,7 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod curves;
+mod filterbank;
 pub mod float;
 mod linear;
 mod product;
@@ -11,6 +12,7 @@ mod quantise;
 mod weights;
 
 pub use curves::{exponentiate, gelu};
+pub use filterbank::Filterbank;
 pub use linear::{Dense, Linear, Norm, split_columns};
 pub use product::{COLUMN_STEP, DEPTH_STEP, instruction_set, products_per_second, rows_per_thread};
 pub use quantise::Activations;
