@@ -26,6 +26,14 @@ pub struct Host {
     pub report: Arc<dyn Fn(Event) -> ControlFlow<()> + Send + Sync>,
 }
 
+impl Host {
+    pub(crate) fn warn(&self, message: String) {
+        log::warn!("{message}");
+        // Nobody may be there to read it, and the work goes on either way.
+        let _ = (self.report)(Event::Warning { message });
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Urgency {
     /// Someone is speaking and waits for the words.
@@ -50,6 +58,8 @@ pub struct Engine {
     chosen: Choice,
     /// A smaller model, while the chosen one cannot keep up.
     stand_in: Option<Choice>,
+    /// The voice model, if speakers are wanted and it could be had.
+    voices: Option<PathBuf>,
     worker: Option<Worker>,
     remote: Option<Remote>,
 }
@@ -59,14 +69,20 @@ impl Engine {
     pub fn start(host: Host, options: &SpeechOptions, urgency: Urgency) -> Result<Self, Error> {
         let catalogue = Catalogue::open()?;
         let chosen = catalogue.choose(&options.model, options.threads)?;
+        if chosen.is_voices() {
+            return Err(Error::NotForWords);
+        }
+        catalogue.install(&chosen, &host)?;
+        let voices = options.voices.then(|| catalogue.voices(&host)).flatten();
         let load = || {
-            catalogue.install(&chosen, &host)?;
-            Worker::start(&host.program, &catalogue.path(&chosen), options, urgency)
+            let model = catalogue.path(&chosen);
+            Worker::start(&host.program, &model, voices.as_deref(), options, urgency)
         };
         let worker = match load() {
             Err(Error::Damaged) => {
                 log::warn!("replacing a damaged model");
                 catalogue.remove(&chosen)?;
+                catalogue.install(&chosen, &host)?;
                 load()?
             }
             other => other?,
@@ -81,7 +97,26 @@ impl Engine {
             urgency,
             catalogue,
             chosen,
+            voices,
         })
+    }
+
+    /// Makes sure that the model which `options` name is installed and whole. It may be `voices`.
+    pub fn pull(host: Host, options: &SpeechOptions) -> Result<(), Error> {
+        let catalogue = Catalogue::open()?;
+        if catalogue
+            .choose(&options.model, options.threads)?
+            .is_voices()
+        {
+            catalogue.pull_voices(&host).map(drop)
+        } else {
+            Self::start(host, options, Urgency::Background).map(drop)
+        }
+    }
+
+    /// Whether final text comes with voice prints.
+    pub fn tells_voices(&self) -> bool {
+        self.voices.is_some()
     }
 
     pub fn model(&self) -> &str {
@@ -109,14 +144,26 @@ impl Engine {
         {
             match remote.transcribe(clip) {
                 Ok(heard) => results.push(heard),
-                Err(message) => self.warn(message),
+                Err(message) => self.host.warn(message),
             }
         }
-        clips.drain(..results.len());
-        if !clips.is_empty() {
-            results.extend(self.run(&Job::Finish(clips))?.heard);
+        let rest = clips.split_off(results.len());
+        if self.tells_voices() && !results.is_empty() {
+            match self.run(&Job::Attribute(clips, results.clone())) {
+                Ok(answer) => results = answer.heard,
+                Err(error) => log::warn!("some speech has no speaker, because {error}"),
+            }
         }
+        results.extend(self.finish_here(rest)?);
         Ok(results)
+    }
+
+    /// As [`Self::finish`], without asking a service.
+    pub(crate) fn finish_here(&mut self, clips: Vec<Clip>) -> Result<Vec<Heard>, Error> {
+        if clips.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(self.run(&Job::Finish(clips))?.heard)
     }
 
     /// Takes a smaller model, if one is installed, for as long as speech is piling up.
@@ -128,7 +175,7 @@ impl Engine {
             .then(|| self.catalogue.smaller(&self.chosen))
             .flatten();
         if let Some(smaller) = &self.stand_in {
-            self.warn(format!(
+            self.host.warn(format!(
                 "falling behind, so catching up with the {} model",
                 smaller.name
             ));
@@ -142,12 +189,6 @@ impl Engine {
         self.remote
             .as_mut()
             .filter(|remote| (self.host.may_send)() && remote.is_available(Instant::now()))
-    }
-
-    fn warn(&self, message: String) {
-        log::warn!("{message}");
-        // Nobody may be there to read it, and the work goes on either way.
-        let _ = (self.host.report)(Event::Warning { message });
     }
 
     fn look(&mut self, job: &Job) -> Result<Look, Error> {
@@ -172,7 +213,14 @@ impl Engine {
                 let model = self
                     .catalogue
                     .path(self.stand_in.as_ref().unwrap_or(&self.chosen));
-                Worker::start(&self.host.program, &model, &self.options, self.urgency)?
+                let voices = self.voices.as_deref();
+                Worker::start(
+                    &self.host.program,
+                    &model,
+                    voices,
+                    &self.options,
+                    self.urgency,
+                )?
             }
         };
         let answer = worker.run(job)?;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use protocol::{Segment, Word};
 use serde::{Deserialize, Serialize};
+use voices::Print;
 
 /// A pause of this many samples ends a sentence, punctuated or not.
 const LONG_PAUSE: usize = audio::samples_in(1500);
@@ -22,6 +23,14 @@ pub struct HeardWord {
     pub probability: f32,
 }
 
+/// What one person said before another spoke.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    /// Which of the clip's words.
+    pub words: Range<usize>,
+    pub print: Option<Print>,
+}
+
 /// No words means that there was no speech.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Heard {
@@ -29,28 +38,53 @@ pub struct Heard {
     pub language: Option<String>,
     /// The words are whole phrases, with only the clip's times.
     pub untimed: bool,
+    /// Together they cover the words. There are none unless voices are being told apart.
+    pub turns: Vec<Turn>,
 }
 
 impl Heard {
+    /// The words, split where the speaker changes, each part with its speaker's print.
+    pub fn by_speaker(self) -> Vec<(Self, Option<Print>)> {
+        if self.turns.is_empty() {
+            return vec![(self, None)];
+        }
+        let part = |turn: Turn| {
+            let heard = Self {
+                words: self.words[turn.words].to_vec(),
+                language: self.language.clone(),
+                untimed: self.untimed,
+                turns: Vec::new(),
+            };
+            (heard, turn.print)
+        };
+        self.turns.into_iter().map(part).collect()
+    }
+
     pub fn whole(&self) -> Option<Segment> {
         self.segment(&self.words)
     }
 
     pub fn sentences(&self) -> Vec<Segment> {
-        let (mut segments, mut first) = (Vec::new(), 0);
-        for (index, pair) in self.words.windows(2).enumerate() {
-            let (word, next) = (&pair[0], &pair[1]);
+        self.sentence_ranges()
+            .into_iter()
+            .filter_map(|words| self.segment(&self.words[words]))
+            .collect()
+    }
+
+    pub(crate) fn sentence_ranges(&self) -> Vec<Range<usize>> {
+        let (mut ranges, mut first) = (Vec::new(), 0);
+        for (index, word) in self.words.iter().enumerate() {
             let is_long = word.samples.end - self.words[first].samples.start > LONG_SENTENCE;
-            if ends_sentence(&word.text, &next.text)
-                || next.samples.start.saturating_sub(word.samples.end) >= LONG_PAUSE
-                || is_long && word.text.ends_with([',', ';', '，', '、'])
-            {
-                segments.extend(self.segment(&self.words[first..=index]));
+            if self.words.get(index + 1).is_none_or(|next| {
+                ends_sentence(&word.text, &next.text)
+                    || next.samples.start.saturating_sub(word.samples.end) >= LONG_PAUSE
+                    || is_long && ends_clause(&word.text)
+            }) {
+                ranges.push(first..index + 1);
                 first = index + 1;
             }
         }
-        segments.extend(self.segment(&self.words[first..]));
-        segments
+        ranges
     }
 
     fn segment(&self, words: &[HeardWord]) -> Option<Segment> {
@@ -84,6 +118,10 @@ pub fn bare(word: &str) -> String {
         .filter(|letter| letter.is_alphanumeric())
         .flat_map(char::to_lowercase)
         .collect()
+}
+
+pub fn ends_clause(word: &str) -> bool {
+    word.ends_with([',', ';', '，', '、'])
 }
 
 fn ends_sentence(word: &str, next: &str) -> bool {

@@ -201,7 +201,7 @@ impl Recogniser {
         Heard {
             words: words.collect(),
             language: Some(self.model.language_code(guess.language).into()),
-            untimed: false,
+            ..Heard::default()
         }
     }
 

@@ -82,6 +82,7 @@ impl Remote {
             },
             language: self.language.clone(),
             untimed: true,
+            turns: Vec::new(),
         })
     }
 

@@ -8,10 +8,12 @@ use std::time::Duration;
 use audio::Clip;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::time::{ClockId, Timespec, clock_gettime};
+use voices::Effort;
 
-use super::{Answer, Job, Refusal, Role, heap, receive, send};
+use super::{Answer, Job, Network, Refusal, Role, heap, receive, send};
 use crate::Urgency;
 use crate::recogniser::Recogniser;
+use crate::speakers::Speakers;
 
 /// How politely a file's worker yields the processor: live speech gets about thirty times its share.
 const NICENESS: i32 = 15;
@@ -23,18 +25,25 @@ const IDLE: Timespec = Timespec {
 
 pub fn serve() -> io::Result<()> {
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let (model, options, urgency) = match receive(&mut socket)? {
-        Role::Convert { checkpoint, target } => {
-            return send(
-                &mut socket,
-                &whisper::convert(&checkpoint, &target).map_err(refusal),
-            );
+    let (model, voices, options, urgency) = match receive(&mut socket)? {
+        Role::Convert {
+            network,
+            checkpoint,
+            target,
+        } => {
+            let outcome = match network {
+                Network::Whisper => whisper::convert(&checkpoint, &target).map_err(refusal),
+                Network::Voices => voices::convert(&checkpoint, &target)
+                    .map_err(|error| Refusal::Other(error.to_string())),
+            };
+            return send(&mut socket, &outcome);
         }
         Role::Recognise {
             model,
+            voices,
             options,
             urgency,
-        } => (model, options, urgency),
+        } => (model, voices, options, urgency),
     };
     if urgency == Urgency::Background {
         // Threads inherit this, so it comes before the pool.
@@ -51,6 +60,11 @@ pub fn serve() -> io::Result<()> {
         Ok(recogniser) => recogniser,
         Err(error) => return send(&mut socket, &Err::<(), _>(refusal(error))),
     };
+    let speakers = Speakers::open(voices.as_deref());
+    let effort = match urgency {
+        Urgency::Live => Effort::Quick,
+        Urgency::Background => Effort::Full,
+    };
     if urgency == Urgency::Live {
         // Brings the weights in from disk before the first word needs them.
         let samples = vec![0.0; audio::FRAME];
@@ -66,8 +80,12 @@ pub fn serve() -> io::Result<()> {
         let before = processor_time();
         let heard = match job {
             Job::Partial(clip) => vec![recogniser.partial(&clip)],
-            Job::Early(clip) => recogniser.early(&clip).into_iter().collect(),
-            Job::Finish(clips) => recogniser.finish(&clips),
+            Job::Early(clip) => {
+                let heard = recogniser.early(&clip).into_iter().collect();
+                speakers.attribute(&[clip], heard, Effort::Full)
+            }
+            Job::Finish(clips) => speakers.attribute(&clips, recogniser.finish(&clips), effort),
+            Job::Attribute(clips, heard) => speakers.attribute(&clips, heard, Effort::Full),
         };
         let cost = processor_time() - before;
         send(&mut socket, &Answer { heard, cost })?;

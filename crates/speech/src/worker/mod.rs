@@ -25,15 +25,23 @@ use crate::{Error, Heard, Urgency};
 /// The argument on which the program must call [`serve`].
 pub const WORKER_COMMAND: &str = "recogniser";
 
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Network {
+    Whisper,
+    Voices,
+}
+
 /// The first message.
 #[derive(Serialize, Deserialize)]
 enum Role {
     Convert {
+        network: Network,
         checkpoint: PathBuf,
         target: PathBuf,
     },
     Recognise {
         model: PathBuf,
+        voices: Option<PathBuf>,
         options: Box<SpeechOptions>,
         urgency: Urgency,
     },
@@ -50,6 +58,8 @@ pub enum Job {
     Partial(Clip),
     Early(Clip),
     Finish(Vec<Clip>),
+    /// Finds the turns in what a service heard in these clips.
+    Attribute(Vec<Clip>, Vec<Heard>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,8 +75,14 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn convert(program: &Path, checkpoint: &Path, target: &Path) -> Result<(), Error> {
+    pub fn convert(
+        program: &Path,
+        network: Network,
+        checkpoint: &Path,
+        target: &Path,
+    ) -> Result<(), Error> {
         let role = Role::Convert {
+            network,
             checkpoint: checkpoint.into(),
             target: target.into(),
         };
@@ -76,17 +92,20 @@ impl Worker {
     pub fn start(
         program: &Path,
         model: &Path,
+        voices: Option<&Path>,
         options: &SpeechOptions,
         urgency: Urgency,
     ) -> Result<Self, Error> {
         let options = Box::new(SpeechOptions {
             service: None,
+            llm: Box::default(),
             ..options.clone()
         });
         Self::spawn(
             program,
             &Role::Recognise {
                 model: model.into(),
+                voices: voices.map(Into::into),
                 options,
                 urgency,
             },
@@ -96,7 +115,9 @@ impl Worker {
     pub fn run(&mut self, job: &Job) -> Result<Answer, Error> {
         let samples = match job {
             Job::Partial(clip) | Job::Early(clip) => clip.samples.len(),
-            Job::Finish(clips) => clips.iter().map(|clip| clip.samples.len()).sum(),
+            Job::Finish(clips) | Job::Attribute(clips, _) => {
+                clips.iter().map(|clip| clip.samples.len()).sum()
+            }
         };
         // A large model on a busy machine is slow, but one that takes this long has hung.
         self.ask(
