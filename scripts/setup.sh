@@ -55,3 +55,41 @@ need_toolchain() {
     curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y
   fi
 }
+
+# The real programs that the LLM tests run against, pinned because their flags move.
+readonly TEST_PEERS=target/test-peers
+
+# Ollama, with one tiny model. Ollama comes from conda-forge where micromamba is at hand, and
+# otherwise the tests use the one on the PATH.
+need_ollama() {
+  local folder=$TEST_PEERS/ollama-0.24.0 model=$TEST_PEERS/smollm2 file
+  if [[ ! -x $folder/bin/ollama ]] && have micromamba; then
+    say "Installing Ollama for the tests"
+    micromamba create --quiet --yes --prefix "$PWD/$folder" --channel conda-forge 'ollama=0.24.0=cpu*'
+  fi
+  [[ -x $folder/bin/ollama ]] || ! on_macos || need ollama:ollama
+  [[ -x $folder/bin/ollama ]] || have ollama || fail "The tests need micromamba or Ollama."
+
+  mkdir -p "$model"
+  for file in config.json generation_config.json special_tokens_map.json tokenizer.json \
+    tokenizer_config.json model.safetensors; do
+    [[ -f $model/$file ]] && continue
+    curl --fail --silent --show-error --location --retry 3 --output "$model.part" \
+      "${HF_ENDPOINT:-https://huggingface.co}/HuggingFaceTB/SmolLM2-135M-Instruct/resolve/main/$file"
+    mv "$model.part" "$model/$file"
+  done
+}
+
+# Claude Code and Codex. They are run only inside a network namespace, so only on Linux.
+need_agents() {
+  on_macos && return
+  need node:nodejs npm:npm ip:iproute2 unshare:util-linux
+  local package folder
+  for package in @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4; do
+    folder=$TEST_PEERS/${package#*/}
+    [[ -f $folder/installed ]] && continue
+    say "Installing $package for the tests"
+    npm install --silent --no-audit --no-fund --prefix "$folder" "$package"
+    touch "$folder/installed"
+  done
+}

@@ -1,9 +1,22 @@
 //! Runs the real program in a scratch home, with real sound, for tests and benchmarks.
 
+mod agents;
+mod model_server;
+mod ollama;
 mod product;
 mod sound;
 mod sound_server;
 
+pub use agents::{Agent, isolated};
+pub use model_server::{Answer, Asked, Dialect, Installed, ModelServer};
+pub use ollama::Ollama;
 pub use product::{Product, Running, text_of};
 pub use sound::{decode, noise, speak, tool, write_wav};
 pub use sound_server::SoundServer;
+
+/// Something that `scripts/setup.sh` has installed for the tests.
+fn peer(name: &str) -> anyhow::Result<std::path::PathBuf> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/test-peers");
+    let found = std::path::Path::new(folder).join(name).canonicalize();
+    found.map_err(|_| anyhow::anyhow!("{name} is missing; `make test` installs it"))
+}

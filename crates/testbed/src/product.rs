@@ -16,6 +16,8 @@ use tempfile::TempDir;
 /// Only a hang takes this long, even with a model to fetch first.
 const PATIENCE: Duration = Duration::from_secs(300);
 
+const ROLES: [&str; 3] = ["FAST", "REASONING", "VISION"];
+
 /// Dropping it stops its daemon.
 pub struct Product {
     program: PathBuf,
@@ -24,7 +26,8 @@ pub struct Product {
 }
 
 impl Product {
-    /// It sees none of the user's settings, and not their sound server. Models are shared.
+    /// It sees none of the user's settings, and not their sound server, keychain or Ollama. Models
+    /// are shared.
     pub fn new(program: impl Into<PathBuf>) -> Result<Self> {
         let product = Self {
             program: program.into(),
@@ -32,8 +35,10 @@ impl Product {
             variables: Vec::new(),
         };
         let (home, nowhere) = (product.file("home"), product.file("no-sound-server"));
+        let no_bus = format!("unix:path={}", product.file("no-bus").display());
         let product = product
             .with("HEARKEN_HOME", home)
+            .with("DBUS_SESSION_BUS_ADDRESS", no_bus)
             .with("XDG_RUNTIME_DIR", nowhere);
         Ok(product.with("HEARKEN_MODEL", "base").with("TZ", "UTC"))
     }
@@ -41,6 +46,36 @@ impl Product {
     pub fn with(mut self, variable: &str, value: impl Into<OsString>) -> Self {
         self.variables.push((variable.into(), value.into()));
         self
+    }
+
+    pub(crate) fn with_ollama(self, url: &str) -> Self {
+        self.with_every_role("URL", url)
+    }
+
+    pub(crate) fn with_every_role(self, setting: &str, value: &str) -> Self {
+        ROLES.iter().fold(self, |product, role| {
+            product.with(&format!("HEARKEN_{role}_{setting}"), value)
+        })
+    }
+
+    /// Switches off whatever the test has named no server for, by a variable or in the settings.
+    fn switched_off(&self) -> Vec<(String, &str)> {
+        let config = std::fs::read_to_string(self.file("home/config.toml")).unwrap_or_default();
+        let config: toml_edit::DocumentMut = config.parse().unwrap_or_default();
+        let has_server = |section: &str| {
+            let variable = format!("HEARKEN_{section}_URL");
+            let table = config.get(&section.to_lowercase());
+            self.variables.iter().any(|(name, _)| *name == variable)
+                || table.is_some_and(|table| table.get("url").is_some())
+        };
+        let idle = ROLES.into_iter().filter(|role| !has_server(role));
+        let mut off: Vec<_> = idle
+            .map(|role| (format!("HEARKEN_{role}_PROVIDER"), "off"))
+            .collect();
+        if off.len() == ROLES.len() && !has_server("SERVICE") {
+            off.push(("HEARKEN_LLM".into(), "off"));
+        }
+        off
     }
 
     /// A path in the folder where commands run.
@@ -59,6 +94,7 @@ impl Product {
             command.env_remove(name);
         }
         command
+            .envs(self.switched_off())
             .envs(self.variables.iter().cloned())
             .args(arguments)
             .current_dir(self.folder.path());
@@ -232,4 +268,26 @@ fn signal(process: u32, signal: Signal) -> Result<()> {
         Pid::from_raw(process as i32).context("no such process")?,
         signal,
     )?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn off(product: &Product) -> Vec<String> {
+        let command = product.command(&["status"]);
+        let variables = command.get_envs();
+        let off = variables.filter(|(_, value)| *value == Some(OsStr::new("off")));
+        off.map(|(name, _)| name.display().to_string()).collect()
+    }
+
+    #[test]
+    fn only_what_a_test_names_a_server_for_is_on() {
+        let product = Product::new("true").unwrap();
+        assert!(off(&product).contains(&"HEARKEN_LLM".into()));
+        std::fs::create_dir(product.file("home")).unwrap();
+        std::fs::write(product.file("home/config.toml"), "[service]\nurl = 'x'").unwrap();
+        assert_eq!(off(&product).len(), ROLES.len());
+        assert!(off(&product.with_ollama("x")).is_empty());
+    }
 }

@@ -1,0 +1,142 @@
+//! The real Claude Code and Codex, in pinned copies, with a scripted model behind them.
+//!
+//! They must never find an account or the network. So they run only in a test that has been started
+//! again with an empty environment, in a network namespace that has nothing but loopback.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use crate::{ModelServer, Product, peer};
+
+const MARK: &str = "TESTBED_ISOLATED";
+
+/// Runs the calling test again in isolation, where it does `test`. It must be the test's whole
+/// body. Models that the product needs must have been fetched before. Only Linux can do this, and
+/// elsewhere the test is passed over.
+pub fn isolated(test: impl FnOnce()) -> Result<()> {
+    if std::env::var_os(MARK).is_some() {
+        test();
+        return Ok(());
+    }
+    if !cfg!(target_os = "linux") {
+        eprintln!("not run: it needs a network namespace");
+        return Ok(());
+    }
+    let thread = std::thread::current();
+    let name = thread.name().context("this is not a test's thread")?;
+    let home = tempfile::tempdir()?;
+    let path = std::env::var("PATH")? + ":/usr/sbin:/sbin";
+    let models = models::Cache::locate()?.path("");
+    let namespaces = if rustix::process::geteuid().is_root() {
+        "-n"
+    } else {
+        "-rn"
+    };
+    let output = Command::new("unshare")
+        .args([
+            namespaces,
+            "sh",
+            "-ec",
+            "ip link set lo up; exec \"$@\"",
+            "_",
+        ])
+        .arg(std::env::current_exe()?)
+        .args(["--exact", name, "--nocapture"])
+        .env_clear()
+        .envs([("PATH", path.as_str()), (MARK, "1")])
+        .envs([("HOME", home.path()), ("HEARKEN_MODELS", &models)])
+        .output()
+        .context("cannot run unshare")?;
+    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    ensure!(
+        output.status.success() && printed.contains(" 1 passed"),
+        "in isolation:\n{printed}"
+    );
+    Ok(())
+}
+
+/// A program that is signed in to a [`ModelServer`], and has a home of its own.
+pub struct Agent {
+    name: &'static str,
+    folder: TempDir,
+}
+
+impl Agent {
+    pub fn claude(server: &ModelServer) -> Result<Self> {
+        let program = peer("claude-code@2.1.358/node_modules/.bin/claude")?;
+        let launch = format!(
+            "export ANTHROPIC_BASE_URL={} ANTHROPIC_API_KEY=dummy\n\
+             export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 CLAUDE_CODE_MAX_RETRIES=0\n\
+             exec '{}' \"$@\"",
+            server.url(),
+            program.display()
+        );
+        Self::new("claude", &launch)
+    }
+
+    /// It takes only the command `exec`.
+    pub fn codex(server: &ModelServer) -> Result<Self> {
+        let program = peer("codex@0.177.4/node_modules/.bin/codex")?;
+        // These are flags, so that they also hold under `--ignore-user-config`.
+        let provider = format!(
+            "name = \"mock\", base_url = \"{}/v1\", env_key = \"MOCK_KEY\", \
+             wire_api = \"responses\", request_max_retries = 0, stream_max_retries = 0",
+            server.url()
+        );
+        let launch = format!(
+            "export CODEX_HOME=\"$HOME\" MOCK_KEY=dummy\n\
+             [ \"$1\" = exec ] && shift\n\
+             exec '{}' exec -c analytics.enabled=false -c model_provider=mock \
+             -c 'model_providers.mock={{{provider}}}' \"$@\"",
+            program.display()
+        );
+        Self::new("codex", &launch)
+    }
+
+    fn new(name: &'static str, launch: &str) -> Result<Self> {
+        ensure!(
+            std::env::var_os(MARK).is_some(),
+            "{name} may be run only inside `isolated`"
+        );
+        let folder = tempfile::tempdir()?;
+        let agent = Self { name, folder };
+        for part in ["bin", "home", "work"] {
+            fs::create_dir(agent.folder.path().join(part))?;
+        }
+        let home = agent.home();
+        let script = format!("#!/bin/sh\nexport HOME='{}'\n{launch}\n", home.display());
+        fs::write(agent.program(), script)?;
+        fs::set_permissions(agent.program(), fs::Permissions::from_mode(0o755))?;
+        Ok(agent)
+    }
+
+    pub fn program(&self) -> PathBuf {
+        self.folder.path().join("bin").join(self.name)
+    }
+
+    /// Where it keeps its settings and sessions.
+    pub fn home(&self) -> PathBuf {
+        self.folder.path().join("home")
+    }
+
+    /// The program, in an empty working folder.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(self.program());
+        command.current_dir(self.folder.path().join("work"));
+        command
+    }
+
+    /// Makes this the provider of every role.
+    pub fn serve(&self, product: Product) -> Result<Product> {
+        let program = self.program();
+        let folder = program.parent().unwrap_or(Path::new("/")).display();
+        let path = format!("{folder}:{}", std::env::var("PATH")?);
+        let product = product.with("PATH", path).with("HEARKEN_LLM", "auto");
+        Ok(product.with_every_role("PROVIDER", self.name))
+    }
+}
