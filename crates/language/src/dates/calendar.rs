@@ -58,7 +58,12 @@ pub fn date(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Day> {
     if cursor.sees("this month|next month|last month") {
         return day_of_month(cursor, true, None, scene).map(Day::On);
     }
-    let shift = Shift::read(cursor);
+    let has_year_first = year(&mut cursor.clone(), scene).is_some();
+    let shift = if has_year_first {
+        Shift::Unsaid
+    } else {
+        Shift::read(cursor)
+    };
     let weekday = weekday(cursor);
     // The "next" of "next Friday, May 12" is the Friday's, and does not mean next year.
     let shift = if weekday.is_some() && shift.steps() > 0 {
@@ -99,9 +104,10 @@ pub fn month(word: &str) -> Option<i16> {
         .map(|(month, _)| month)
 }
 
-/// "2027 March 5".
+/// "2027 March 5", "next year on March 5".
 fn year_first(cursor: &mut Cursor, scene: Scene) -> Option<Named> {
-    let year = cursor.word(figures::year)?;
+    let year = year(cursor, scene)?;
+    cursor.eat("on");
     let named = (cursor.attempt(|c| month_first(c, true, scene)))
         .or_else(|| day_first(cursor, false, scene))?;
     named.year.is_none().then_some(Named {
@@ -110,12 +116,15 @@ fn year_first(cursor: &mut Cursor, scene: Scene) -> Option<Named> {
     })
 }
 
-/// "March 5", "March the fifth, 2027".
+/// "March 5", "March the fifth, 2027", "in March on the 5th".
 fn month_first(cursor: &mut Cursor, is_introduced: bool, scene: Scene) -> Option<Named> {
-    let may_be_verb = cursor.sees(ALSO_VERBS) && !is_introduced;
+    let is_within = cursor.eat("in");
+    let is_name = cursor.at > 0 && cursor.peek()?.is_capitalised && !cursor.sees("may");
+    let may_be_verb = cursor.sees(ALSO_VERBS) && !is_introduced && !is_name;
     let has_subject = cursor.follows("i|we|you|he|she|it|they|to");
     let month = cursor.word(month)?;
     let is_apart = cursor.at_pause();
+    (cursor.eat("on the") || !is_within).then_some(())?;
     cursor.eat("the");
     let is_written_ordinal = sees_figure(cursor) && ordinal(&mut cursor.clone()).is_some();
     let may_be_year = full_year(&mut cursor.clone()).is_some();
@@ -123,17 +132,19 @@ fn month_first(cursor: &mut Cursor, is_introduced: bool, scene: Scene) -> Option
     let year = year_of_date(cursor, scene);
     let is_clear =
         is_written_ordinal || year.is_some() || (is_followed_as_a_day(cursor) && !has_subject);
-    let is_likely = !may_be_year && (is_clear || !may_be_verb) && (!is_apart || is_written_ordinal);
+    let is_joined = !is_apart || is_written_ordinal || cursor.at_pause();
+    let is_likely = !may_be_year && (is_clear || !may_be_verb) && is_joined;
     (year.is_some() || is_likely).then_some(Named { year, month, day })
 }
 
 /// "5 March", "the fifth of March 2027".
 fn day_first(cursor: &mut Cursor, is_introduced: bool, scene: Scene) -> Option<Named> {
-    cursor.eat("the");
+    let has_article = cursor.eat("the");
     let is_written_ordinal = sees_figure(cursor) && ordinal(&mut cursor.clone()).is_some();
     let day = day_number(cursor)?;
     let is_apart = cursor.at_pause();
-    let is_linked = cursor.eat("day of|day in|of");
+    let is_linked =
+        cursor.eat("day of|day in|of") || (has_article && is_written_ordinal && cursor.eat("in"));
     let may_be_verb = cursor.sees(ALSO_VERBS) && !cursor.peek()?.is_capitalised && !is_linked;
     let month = cursor.word(month)?;
     let year = year_of_date(cursor, scene);
@@ -185,6 +196,9 @@ pub fn full_year(cursor: &mut Cursor) -> Option<i16> {
     };
     let year = if cursor.eat("two thousand") {
         2000 + cursor.attempt(in_century).unwrap_or(0)
+    } else if cursor.eat("one thousand") {
+        cursor.eat("and");
+        1000 + cardinal(cursor).filter(|year| (500..1000).contains(year))?
     } else if let Some(century) = cursor.choose(&CENTURIES) {
         if cursor.eat("hundred") {
             century + cursor.attempt(in_century).unwrap_or(0)
@@ -270,7 +284,8 @@ fn day_of_month(
     let day = i8::try_from(day_number(cursor)?).ok()?;
     let on_day = |month: Date| month.with().day(day).build().ok();
     let month_after = cursor.attempt(|c| {
-        (c.eat("day of|of") || (is_ordinal && (has_article || is_written))).then_some(())?;
+        let is_marked = is_after_on || (is_ordinal && (has_article || is_written));
+        (c.eat("day of|of") || is_marked).then_some(())?;
         (Shift::read(&mut c.clone()) != Shift::Unsaid).then(|| Stretch::month(c, scene))?
     });
     if let Some(month) = month_after.or(month_before.filter(|_| is_ordinal)) {

@@ -21,15 +21,17 @@ const BEFORE_A_COUNT: &str = "take|buy|get|have|had|eat|order|need|do|make|send|
                               that|another|other|only|those|these|number|chapter|page|room";
 const BEFORE_A_DAY_PART: &str = "in the morning|in the afternoon|in the evening|in the night|\
     at night|this morning|this afternoon|this evening|tonight|last night|tomorrow morning|\
-    tomorrow afternoon|tomorrow evening|tomorrow night";
+    tomorrow afternoon|tomorrow evening|tomorrow night|last evening|yesterday morning|\
+    yesterday afternoon|yesterday evening|yesterday night|early morning|early in the morning|\
+    in the early morning|in the late afternoon|in the late evening|late at night";
 const NAMED_HOURS: [(&str, i16); 5] = [
     (
-        "noon|this noon|high noon|noontime|noonish|noon-ish|midday|mid-day|mid day|\
+        "noon|this noon|high noon|noontime|noon-time|noonish|noon-ish|midday|mid-day|mid day|\
          12 noon|twelve noon|12noon",
         12,
     ),
     (
-        "midnight|mid-night|mid night|12 midnight|twelve midnight",
+        "midnight|mid-night|mid night|12 midnight|twelve midnight|the stroke of midnight",
         24,
     ),
     ("midmorning|mid-morning|mid morning", 10),
@@ -69,6 +71,8 @@ struct Face {
     /// The hours to add for a.m. or p.m.
     meridiem: Option<i16>,
     is_24_hour: bool,
+    /// The minutes are written out, even if they are `00`.
+    has_minutes: bool,
     /// Nothing but a time is written this way.
     is_unmistakable: bool,
 }
@@ -109,6 +113,7 @@ pub fn clock(cursor: &mut Cursor, lead: Lead) -> Option<Clock> {
             (0, false),
             cursor
                 .attempt(|c| run_together(c, lead))
+                .or_else(|| cursor.attempt(|c| continental(c, lead)))
                 .or_else(|| face(cursor))?,
         ),
     };
@@ -128,10 +133,18 @@ pub fn clock(cursor: &mut Cursor, lead: Lead) -> Option<Clock> {
         Lead::Date => {
             has_minutes
                 || face.meridiem.is_some()
-                || start.follows("morning|afternoon|evening|night|tonight")
+                || face.is_24_hour
+                || is_near(
+                    "morning|lunchtime|afternoon|evening|night|nite|tonight|tonite",
+                    1,
+                )
         }
         Lead::For => is_near("alarm|reminder", 3) || (face.minute > 0 && !is_decimal),
-        Lead::None | Lead::On => start.follows("it's") && has_minutes && !is_decimal,
+        Lead::None | Lead::On => {
+            (start.follows("it's") || (start.follows("is") && is_near("it|time", 2)))
+                && has_minutes
+                && !is_decimal
+        }
     };
     let has_day_part =
         cursor.sees(BEFORE_A_DAY_PART) || (face.minute > 0 && cursor.sees("today|tomorrow"));
@@ -160,9 +173,14 @@ fn minutes_off(cursor: &mut Cursor) -> Option<(i16, bool)> {
     if is_half {
         return Some((minutes, false));
     }
+    // "Quarter of five."
+    if cursor.follows("quarter") && cursor.eat("of") {
+        return Some((-minutes, false));
+    }
     let is_worded = is_worded || (cursor.sees("after") && minutes % 5 == 0);
     let direction = cursor.choose(&[("after", 1), ("to|till|til|before", -1)])?;
-    (is_worded || [5, 10, 20, 25].contains(&minutes)).then_some((direction * minutes, is_worded))
+    (is_worded || [5, 10, 15, 20, 25].contains(&minutes))
+        .then_some((direction * minutes, is_worded))
 }
 
 /// "From 3 to 4pm", "between 11 and 1 p.m.", "3-4pm".
@@ -203,6 +221,7 @@ fn run_together(cursor: &mut Cursor, lead: Lead) -> Option<Face> {
     let (hour, minute) = (number / 100, number % 100);
     let has_unit = cursor.eat("hours|hrs");
     let is_likely = match lead {
+        _ if is_written && hour <= 12 && cursor.sees(BEFORE_A_DAY_PART) => minute % 5 == 0,
         Lead::At | Lead::By | Lead::Date if has_unit || is_padded => true,
         Lead::At if hour > 12 => minute % 5 == 0 && (is_written || minute == 0),
         Lead::At => is_written && [15, 30, 45].contains(&minute),
@@ -217,6 +236,26 @@ fn run_together(cursor: &mut Cursor, lead: Lead) -> Option<Face> {
     })
 }
 
+/// "At 19h", "at 9h 30", "at 19 hrs", which are lengths of time after any other word.
+fn continental(cursor: &mut Cursor, lead: Lead) -> Option<Face> {
+    (lead == Lead::At || (lead == Lead::Date && cursor.peek()?.text.len() == 3)).then_some(())?;
+    let hour = (cursor.word(|word| figures(word.strip_suffix('h')?)))
+        .or_else(|| cursor.word(figures).filter(|_| cursor.eat("h|hrs")))?;
+    let minute = cursor.attempt(|c| two_digits(c, 59)).unwrap_or(0);
+    (hour < 24).then_some(Face {
+        hour,
+        minute,
+        is_24_hour: true,
+        ..Face::default()
+    })
+}
+
+/// `9-30 am` and `9,30 am`.
+fn oddly_parted(cursor: &mut Cursor) -> Option<Face> {
+    let face = cursor.word(|word| written(&word.replacen(['-', ','], ":", 1)))?;
+    (face.meridiem.is_some() || cursor.sees("am|a.m|pm|p.m")).then_some(face)
+}
+
 fn face(cursor: &mut Cursor) -> Option<Face> {
     if let Some(hour) = cursor.choose(&NAMED_HOURS) {
         return Some(Face {
@@ -226,7 +265,10 @@ fn face(cursor: &mut Cursor) -> Option<Face> {
             ..Face::default()
         });
     }
-    let mut face = cursor.word(written).or_else(|| {
+    let in_figures = cursor
+        .word(written)
+        .or_else(|| cursor.attempt(oddly_parted));
+    let mut face = in_figures.or_else(|| {
         let hour = cardinal(cursor)?;
         Some(Face {
             hour,
@@ -241,7 +283,7 @@ fn face(cursor: &mut Cursor) -> Option<Face> {
 
 /// Adds "o'clock" and "p.m." to a face, and checks that a clock could show it.
 fn suffixed(cursor: &mut Cursor, mut face: Face) -> Option<Face> {
-    face.is_unmistakable |= cursor.eat("o'clock|oclock|o clock|ish");
+    face.is_unmistakable |= cursor.eat("o'clock|oclock|o clock|o-clock|o'clocks");
     if face.meridiem.is_none() && !cursor.at_pause() {
         let halves = [
             ("am|a.m|a m|in the am", 0),
@@ -250,7 +292,10 @@ fn suffixed(cursor: &mut Cursor, mut face: Face) -> Option<Face> {
         face.meridiem = (cursor.choose(&halves))
             .or_else(|| (face.hour == 12 && cursor.eat("midnight")).then_some(0));
         face.is_unmistakable |= face.meridiem.is_some();
+        let letter = |c: &mut Cursor| c.choose(&[("a", 0), ("p", 12)]).filter(|_| c.at_pause());
+        face.meridiem = face.meridiem.or_else(|| cursor.attempt(letter));
     }
+    face.is_unmistakable |= cursor.eat("ish") && face.hour <= 12;
     if face.meridiem.is_some() && face.is_unmistakable && face.hour >= 100 {
         (face.hour, face.minute) = (face.hour / 100, face.hour % 100);
     }
@@ -258,7 +303,7 @@ fn suffixed(cursor: &mut Cursor, mut face: Face) -> Option<Face> {
     if face.hour > 12 {
         face.meridiem = None;
     }
-    let is_bare_count = face.hour > 12 && face.minute == 0 || face.hour == 0;
+    let is_bare_count = face.hour == 0 || (face.hour > 12 && face.minute == 0 && !face.has_minutes);
     let is_valid = (face.hour, face.minute) <= (24, 0) && face.minute < 60 && face.second < 60;
     (is_valid && (face.is_unmistakable || !is_bare_count)).then_some(face)
 }
@@ -288,7 +333,7 @@ fn written(word: &str) -> Option<Face> {
         .split_once('.')
         .filter(|_| has_fraction)
         .map_or(number, |(whole, _)| whole);
-    let mut fields = whole.split([':', '.', 'h']);
+    let mut fields = whole.split([':', '：', '.', 'h']);
     let hour = fields.next()?;
     let mut sixtieths = || {
         let field = fields.next().unwrap_or("00");
@@ -305,6 +350,7 @@ fn written(word: &str) -> Option<Face> {
         second,
         meridiem,
         is_24_hour: hour.starts_with('0'),
+        has_minutes: whole != hour,
         is_unmistakable: number.contains(':')
             || suffix.contains(['m', 'k'])
             || is_vague_hour

@@ -18,36 +18,62 @@ use crate::numbers::cardinal;
 
 const WEEKDAYS: [(&str, Weekday); 7] = [
     ("monday|mon", Weekday::Monday),
-    ("tuesday|tues|tue", Weekday::Tuesday),
-    ("wednesday|weds|wed", Weekday::Wednesday),
-    ("thursday|thurs|thur|thu", Weekday::Thursday),
+    ("tuesday|teusday|tues|tue", Weekday::Tuesday),
+    (
+        "wednesday|wensday|wednsday|wedensday|weds|wed",
+        Weekday::Wednesday,
+    ),
+    (
+        "thursday|thrusday|thurday|thurs|thur|thu",
+        Weekday::Thursday,
+    ),
     ("friday|fri", Weekday::Friday),
     ("saturday|sat", Weekday::Saturday),
     ("sunday|sun", Weekday::Sunday),
 ];
 const DAYS_AHEAD: [(&str, i64); 5] = [
-    ("today|on this day|otd", 0),
-    ("tomorrow|tmrw|tmr|tomorow|tommorow|tommorrow|tomoz", 1),
+    ("today|to-day|2day|on this day|this very day|otd", 0),
+    (
+        "tomorrow|tmrw|tmr|tomorow|tommorow|tommorrow|tomoz|tomm|tmrow|tmw|to-morrow|2moro|2morrow",
+        1,
+    ),
     ("the day after next|overmorrow", 2),
-    ("yesterday", -1),
+    ("yesterday|yday", -1),
     ("the day before last", -2),
 ];
 /// These count from a day that was spoken of before, which is taken to be today.
-const DAYS_BESIDE: [(&str, i64); 2] = [
-    ("the next day|next day|the following day|the day after", 1),
-    ("the previous day|previous day|the day before", -1),
+const DAYS_BESIDE: [(&str, i64); 3] = [
+    ("the same day|the current day", 0),
+    (
+        "the next day|next day|the following day|following day|the coming day|the day after",
+        1,
+    ),
+    (
+        "the previous day|previous day|the prior day|the day prior|the day before",
+        -1,
+    ),
 ];
 
 /// Whether "the next day" or "the day before" stands here with nothing to count from.
 pub fn is_unanchored(mut cursor: Cursor) -> bool {
-    cursor.choose(&DAYS_BESIDE).is_some() && cursor.at_pause()
+    cursor.choose(&DAYS_BESIDE).is_some() && (cursor.at_pause() || cursor.sees("at|please"))
 }
 
 pub fn day(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Day> {
     // "Sunday three weeks after Easter" is the Sunday of that week.
     let in_counted_week = |c: &mut Cursor| {
         let weekday = weekday(c)?;
-        in_week(counted(c, scene)?.due()?, 0, weekday).map(Day::On)
+        let in_numbered_week = |c: &mut Cursor| {
+            c.need("of|in")?;
+            calendar::nth(&mut c.clone()).filter(|_| !c.sees("last week|the last week"))?;
+            match stretch::read(c, Lead::On, scene)? {
+                Day::Over(days, _) => days.first.yesterday().ok()?.nth_weekday(1, weekday).ok(),
+                _ => None,
+            }
+        };
+        (c.attempt(in_numbered_week))
+            .or_else(|| in_week(counted(c, scene)?.due()?, 0, weekday))
+            .map(Day::On)
     };
     (cursor.attempt(|c| counted(c, scene)))
         .or_else(|| cursor.attempt(in_counted_week))
@@ -114,10 +140,17 @@ fn on_weekday(cursor: &mut Cursor) -> Option<Weekday> {
 }
 
 fn named(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Day> {
+    (cursor.attempt(|c| weekdays_away(c, scene).map(Day::On)))
+        .or_else(|| single(cursor, lead, scene))
+}
+
+/// A day that is counted from no other.
+fn single(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Day> {
     let days_ahead = |c: &mut Cursor| {
         let days = (c.choose(&DAYS_AHEAD)).or_else(|| {
             // "Remind me the day before" counts from the event.
-            let is_free = is_unanchored(*c) && !c.follows("me|us|him|her|them|it");
+            let is_bound = c.sees("the day|the same day") && c.follows("me|us|him|her|them|it");
+            let is_free = is_unanchored(*c) && !is_bound;
             c.choose(&DAYS_BESIDE).filter(|_| is_free)
         })?;
         scene.today.checked_add(days.days()).ok()
@@ -125,10 +158,42 @@ fn named(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Day> {
     (cursor.attempt(repeating))
         .or_else(|| cursor.attempt(|c| holiday::date(c, lead, scene).map(Day::On)))
         .or_else(|| cursor.attempt(|c| calendar::date(c, lead, scene)))
+        .or_else(|| cursor.attempt(|c| same_day(c, scene).map(Day::On)))
         .or_else(|| cursor.attempt(days_ahead).map(Day::On))
-        .or_else(|| cursor.attempt(|c| weekdays_away(c, scene).map(Day::On)))
         .or_else(|| cursor.attempt(|c| day_of_week(c, lead, scene).map(Day::On)))
+        .or_else(|| cursor.attempt(|c| with_is(c, scene)))
         .or_else(|| cursor.attempt(|c| stretch::read(c, lead, scene)))
+}
+
+/// "This day next week", "today week", "the same day last year".
+fn same_day(cursor: &mut Cursor, scene: Scene) -> Option<Date> {
+    let ahead = i64::from(cursor.sees("tomorrow"));
+    cursor.need("this day|the same day|same day|today|tomorrow")?;
+    let units = [
+        ("week", Unit::Days(7)),
+        ("month", Unit::Months(1)),
+        ("year", Unit::Months(12)),
+    ];
+    let (steps, unit) = (cursor.attempt(|c| stretch::steps(c, |c| c.choose(&units))))
+        .or_else(|| cursor.eat("week").then_some((1, Unit::Days(7))))?;
+    let from = scene.today.checked_add(ahead.days()).ok()?;
+    Length::of(steps.into(), unit)
+        .after(from)
+        .filter(|_| stands_alone(cursor))
+}
+
+/// "Friday's fine", where the `'s` is an "is".
+fn with_is(cursor: &mut Cursor, scene: Scene) -> Option<Day> {
+    let name = cursor.word(|word| word.strip_suffix("'s"))?;
+    let mut ahead = *cursor;
+    (ahead.eat("fine|good|ok|okay|great|better|best|perfect") && stands_alone(&ahead))
+        .then_some(())?;
+    let date = match name {
+        "today" => Ok(scene.today),
+        "tomorrow" => scene.today.tomorrow(),
+        _ => scene.today.nth_weekday(1, weekday_named(name)?),
+    };
+    date.ok().filter(|_| !scene.looks_back).map(Day::On)
 }
 
 fn repeating(cursor: &mut Cursor) -> Option<Day> {
@@ -159,13 +224,22 @@ pub fn in_week(date: Date, weeks: i8, weekday: Weekday) -> Option<Date> {
 fn weekdays_away(cursor: &mut Cursor, scene: Scene) -> Option<Date> {
     let count = i32::from(cardinal(cursor)?);
     let weekday = cursor.word(|word| weekday_named(word.strip_suffix('s').unwrap_or(word)))?;
-    let direction = cursor.choose(&[("from now|from today|later", 1), ("ago", -1)])?;
-    scene.today.nth_weekday(direction * count, weekday).ok()
+    if let Some(direction) = cursor.choose(&[("from now|later|hence", 1), ("ago|back", -1)]) {
+        return scene.today.nth_weekday(direction * count, weekday).ok();
+    }
+    // "At 3 Friday after lunch" counts nothing.
+    cursor
+        .behind()
+        .next()
+        .filter(|word| count == 1 || word.text.ends_with('s'))?;
+    let direction = cursor.choose(&[("from|after", 1), ("before", -1)])?;
+    let from = single(cursor, Lead::On, scene)?.due()?;
+    from.nth_weekday(direction * count, weekday).ok()
 }
 
 /// How many weeks from this one: "next week", "the week before last".
 fn which_week(cursor: &mut Cursor) -> Option<i8> {
-    cursor.attempt(|c| stretch::steps(c, |c| c.need("week|week's")).map(|(steps, ())| steps))
+    cursor.attempt(|c| stretch::steps(c, |c| c.need("week|week's|wk")).map(|(steps, ())| steps))
 }
 
 fn day_of_week(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Date> {
@@ -180,10 +254,25 @@ fn day_of_week(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Date> {
     let weekday = weekday(cursor)?;
     if is_also_a_word {
         let is_introduced = lead != Lead::None || shift != Shift::Unsaid || week_before.is_some();
-        let is_clear = clock::is_here(*cursor) || (is_introduced && stands_alone(cursor));
+        let mut ahead = *cursor;
+        let is_name = cursor.behind().next()?.is_capitalised && ahead.eat("at");
+        let has_clock =
+            clock::is_here(*cursor) || (is_name && clock::clock(&mut ahead, Lead::At).is_some());
+        let is_clear = has_clock || (is_introduced && stands_alone(cursor));
         (is_clear && !has_article).then_some(())?;
     }
 
+    // "Friday next", "Friday last."
+    let behind = |c: &mut Cursor| {
+        let shift = c.choose(&[
+            ("next", Shift::Next),
+            ("last|past", Shift::Past),
+            ("coming", Shift::Coming),
+        ]);
+        shift.filter(|_| c.at_pause() || c.sees("at|please"))
+    };
+    let is_open = shift == Shift::Unsaid && !cursor.at_pause();
+    let shift = (is_open.then(|| cursor.attempt(behind)).flatten()).unwrap_or(shift);
     let week_after = cursor.attempt(|c| {
         c.eat("of|in");
         which_week(c).or_else(|| c.choose(&[("after next", 2), ("before last", -2)]))
@@ -200,7 +289,7 @@ fn day_of_week(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Date> {
     // In the small hours of a Monday, "Monday" is the day that is about to begin.
     let may_be_today = shift == Shift::This || (scene.now.hour() < DAWN && !scene.looks_back);
     match shift {
-        _ if has_article => None,
+        _ if has_article && !(lead == Lead::On && cursor.at_pause()) => None,
         Shift::Next => in_week(today, 1, weekday),
         Shift::Last if !scene.looks_back => in_week(today, -1, weekday),
         Shift::Last | Shift::Past => today.nth_weekday(-1, weekday).ok(),

@@ -33,7 +33,7 @@ const PARTS: [(&str, DayPart); 5] = [
     ("night|nite|bedtime", DayPart::Night),
 ];
 const ROUTINES: [(&str, DayPart); 4] = [
-    ("breakfast", DayPart::Morning),
+    ("breakfast|dawn|sunrise", DayPart::Morning),
     ("lunch", DayPart::Lunch),
     ("dinner|supper", DayPart::Evening),
     ("bed", DayPart::Night),
@@ -87,8 +87,11 @@ impl DayPart {
         if let Some(days) = cursor.choose(&[("tonight|tonite", 0), ("last night", -1)]) {
             return Some((days, Self::Night));
         }
-        cursor.need("this")?;
-        Some((0, cursor.choose(&PARTS)?))
+        // "Her last evening in Rome."
+        (cursor.sees("this") || !cursor.follows("the|my|our|your|his|her|their")).then_some(())?;
+        let days = cursor.choose(&[("this", 0), ("last", -1), ("next", 1)])?;
+        cursor.eat("early|late");
+        Some((days, cursor.choose(&PARTS)?))
     }
 
     /// From 24 on, the hours are those of the night after the day.

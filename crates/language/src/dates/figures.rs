@@ -16,7 +16,7 @@ use crate::numbers::{figures, ordinal_in_figures};
 
 /// No date in one word is longer than `wednesday-september-30th-2027`.
 const LONGEST_BYTES: usize = 32;
-const SEPARATORS: &str = "-/.\\";
+const SEPARATORS: &str = "-/.\\_";
 /// Near these, figures with separators name a release or a result.
 const BEFORE_A_CODE: &str = "version|v|release|upgrade|update|install|build|run|runs|running|test|\
     tested|works|fails|ubuntu|section|chapter|page|pages|item|items|score|scored|won|lost|ratio";
@@ -34,9 +34,11 @@ pub fn date(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Option<Name
     let word = cursor.word(|word| (word.len() <= LONGEST_BYTES).then_some(word))?;
     word.contains(|c: char| c.is_ascii_digit()).then_some(())?;
     if word.len() == 8 && word.bytes().all(|byte| byte.is_ascii_digit()) {
-        let named = numeric(&[&word[..4], &word[4..6], &word[6..]], scene)??;
-        return (lead.introduces_a_day() && named.month <= 12).then_some(Some(named));
+        let named = numeric(&[&word[..4], &word[4..6], &word[6..]], scene)
+            .or_else(|| numeric(&[&word[..2], &word[2..4], &word[4..]], scene));
+        return named.filter(|_| lead.introduces_a_day());
     }
+    let word = &*word.replace(['–', '‑', '‐'], "-");
     let mut fields = fields(word)?;
     if weekday_named(fields.first()?).is_some() {
         fields.remove(0);
@@ -75,7 +77,12 @@ pub fn date(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Option<Name
                 }
                 // After a weekday, `7.30` and `9-17` are times.
                 ('.', Lead::On) if !start.follows("on") => is_alone && second.len() == 1,
-                (_, Lead::On) => start.follows("on") && is_alone && !is_code && second.len() == 2,
+                (_, Lead::On) => {
+                    start.follows("on")
+                        && is_alone
+                        && !is_code
+                        && (second.len() == 2 || cursor.at_pause() || cursor.sees("at|please"))
+                }
                 _ => false,
             };
             is_likely && word != "24/7"
@@ -98,7 +105,7 @@ fn spaced(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Option<Named>
 fn fields(word: &str) -> Option<Vec<&str>> {
     word.is_ascii().then_some(())?;
     let mut fields = Vec::new();
-    for mut rest in word.split(|c| SEPARATORS.contains(c) || c == ',') {
+    for mut rest in word.split(|c| SEPARATORS.contains(c) || ",'".contains(c)) {
         while let Some(first) = rest.chars().next() {
             let changes = |c: char| c.is_ascii_digit() != first.is_ascii_digit();
             let end = rest.find(changes).unwrap_or(rest.len());
@@ -159,7 +166,7 @@ pub fn short_year(word: &str) -> Option<i16> {
 
 /// `2027-03-05T15:00`, with or without an offset.
 pub fn moment(word: &str, now: &ZonedDateTime) -> Option<ZonedDateTime> {
-    word.get(10..)?.strip_prefix('t')?;
+    matches!(word.find('t'), Some(8 | 10)).then_some(())?;
     let zone = now.time_zone().clone();
     match word.parse::<jiff::Timestamp>() {
         Ok(instant) => Some(instant.to_zoned_datetime(zone)),

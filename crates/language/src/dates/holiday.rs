@@ -105,7 +105,7 @@ pub fn date(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<Date> {
     let year = year_before.or_else(|| calendar::year(cursor, scene));
     let is_introduced = lead != Lead::None || shift != Shift::Unsaid || year.is_some();
     let is_clear = (is_introduced && stands_alone(cursor))
-        || (cursor.at_pause() && !scene.looks_back)
+        || ((cursor.at_pause() || cursor.sees("is on|is at|falls")) && !scene.looks_back)
         || cursor.sees("at|morning|afternoon|evening|night")
         || clock::is_here(*cursor);
     is_clear.then(|| scene.yearly_day(year, shift, |year| rule.in_year(year)))?

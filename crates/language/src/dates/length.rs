@@ -7,9 +7,9 @@ use jiff::civil::{Date, Weekday};
 use jiff::{SignedDuration, Span, ZonedDateTime};
 
 use super::phrase::Lead;
-use super::stands_alone;
+use super::{sees_figure, stands_alone};
 use crate::cursor::Cursor;
-use crate::numbers::{cardinal, figures};
+use crate::numbers::{cardinal, figures, two_digits};
 
 /// A length has no more parts than "a year, a month, a day and an hour".
 const MOST_PARTS: usize = 4;
@@ -22,11 +22,14 @@ pub enum Unit {
     Months(u8),
 }
 
+const MINUTES: Unit = Unit::Seconds(60);
+const HOURS: Unit = Unit::Seconds(3600);
+
 /// The names of each unit, and the letter that stands for it right after a figure.
 const UNITS: [(&str, &str, Unit); 10] = [
-    ("seconds|secs", "", Unit::Seconds(1)),
-    ("minutes|minute|mins|min|minute's", "", Unit::Seconds(60)),
-    ("hours|hour|hrs|hr|hour's", "h", Unit::Seconds(3600)),
+    ("seconds|secs|sec", "s", Unit::Seconds(1)),
+    ("minutes|minute|mins|min|minute's", "m", MINUTES),
+    ("hours|hour|hrs|hr|hour's", "h", HOURS),
     ("days|day|day's", "d", Unit::Days(1)),
     ("weeks|week|week's|wks|wk", "w", Unit::Days(7)),
     ("fortnight|fortnights|fortnight's", "", Unit::Days(14)),
@@ -35,7 +38,7 @@ const UNITS: [(&str, &str, Unit); 10] = [
         "",
         Unit::WorkingDays,
     ),
-    ("months|month|month's", "", Unit::Months(1)),
+    ("months|month|month's|mos|mo|mths|mth", "", Unit::Months(1)),
     ("years|year|year's|yrs|yr", "y", Unit::Months(12)),
     ("decades|decade", "", Unit::Months(120)),
 ];
@@ -64,6 +67,7 @@ impl Length {
 
     fn plus(mut self, count: f64, unit: Unit) -> Self {
         match unit {
+            Unit::Days(1) if count.fract() != 0.0 => self.seconds += count * 86400.0,
             Unit::Seconds(each) => self.seconds += count * f64::from(each),
             Unit::Days(each) => self.days += count * f64::from(each),
             Unit::WorkingDays => self.working_days += count,
@@ -75,6 +79,11 @@ impl Length {
 
     pub fn read(cursor: &mut Cursor) -> Option<Self> {
         let (count, unit) = cursor.attempt(quantity)?;
+        if unit == HOURS
+            && let Some(minutes) = cursor.attempt(bare_minutes)
+        {
+            return Some(Self::of(count, unit).plus(minutes, MINUTES));
+        }
         let further = std::iter::from_fn(|| {
             cursor.attempt(|c| {
                 c.eat("and");
@@ -139,16 +148,21 @@ pub fn from_now(cursor: &mut Cursor, lead: Lead) -> Option<Length> {
     cursor.attempt(|c| {
         let is_introduced = c.eat("within the next|in the next|within|in");
         let is_next = c.follows("next");
-        c.eat("about|around|roughly|like|another|exactly");
+        c.eat("about|around|roughly|like|another|exactly|just|only|approx|approximately");
         let length = if is_next && !c.sees("week|month|year") {
             Length::read_or_one(c)?
         } else {
             Length::read(c)?
         };
-        if !is_introduced && (c.eat("ago") || (c.eat("earlier|back") && c.at_pause())) {
+        // "In 5m increments."
+        let last = &c.behind().next()?.text;
+        let is_terse = matches!(last.trim_start_matches(char::is_numeric), "m" | "s");
+        (!is_terse || c.at_pause() || c.sees("ago|from now|later|please")).then_some(())?;
+        if !is_introduced && (c.eat("ago|before now") || (c.eat("earlier|back") && c.at_pause())) {
             return Some(length.reversed());
         }
-        let is_closed = (c.eat("from now|hence") || (c.eat("later") && !c.sees("than")))
+        let is_closed = (c.eat("from now on|from now|from right now|after now|hence")
+            || (c.eat("later") && !c.sees("than")))
             || (is_introduced && c.eat("time|or so"))
             || (lead == Lead::After && stands_alone(c));
         let is_open = c.sees("of|from|after|before|old|long|ago") || c.follows("earlier|back");
@@ -171,21 +185,55 @@ fn quantity(cursor: &mut Cursor) -> Option<(f64, Unit)> {
             .sees("ago|later|from now")
             .then_some((1.0, Unit::Seconds(1)));
     }
-    let half = |c: &mut Cursor| f64::from(c.eat("and a half|and half")) / 2.0;
-    let count = count(cursor)? + half(cursor);
-    cursor.eat("more");
-    let unit = unit(cursor)?;
-    Some((count + half(cursor), unit))
+    if let Some(hours) = cursor.word(hours_and_minutes) {
+        return Some((hours, HOURS));
+    }
+    // "In a sec" names no time.
+    (!cursor.sees("a sec|one sec")).then_some(())?;
+    let fractions = [
+        ("and a half|and half|and one half|1/2|½", 0.5),
+        ("and a quarter|and one quarter|and quarter", 0.25),
+    ];
+    let fraction = |c: &mut Cursor| c.choose(&fractions).unwrap_or(0.0);
+    let is_written = sees_figure(cursor);
+    let count = count(cursor)? + fraction(cursor);
+    cursor.eat("more|whole|full|calendar");
+    let unit = unit(cursor).or_else(|| cursor.word(unit_named).filter(|_| is_written))?;
+    Some((count + fraction(cursor), unit))
 }
 
-/// `30min`, `2h`. `3D` is no length.
-fn in_one_word(word: &str) -> Option<(f64, Unit)> {
-    let (count, name) = word.split_at(word.find(char::is_alphabetic)?);
-    let count = decimal(count).filter(|_| word != "2d" && word != "3d")?;
+/// The "thirty" of "two hours thirty".
+fn bare_minutes(cursor: &mut Cursor) -> Option<f64> {
+    (!cursor.at_pause()).then_some(())?;
+    cursor.eat("and");
+    let minutes = two_digits(cursor, 59)?;
+    cursor.at_pause().then_some(f64::from(minutes))
+}
+
+/// `2h30`, in hours.
+fn hours_and_minutes(word: &str) -> Option<f64> {
+    let (hours, minutes) = word.split_once('h')?;
+    let minutes = figures(minutes).filter(|&minutes| minutes < 60)?;
+    Some(f64::from(figures(hours)?) + f64::from(minutes) / 60.0)
+}
+
+fn unit_named(name: &str) -> Option<Unit> {
     let is_named = |names: &str| names.split('|').any(|known| known == name);
     let (.., unit) =
         (UNITS.iter()).find(|(names, letter, _)| is_named(names) || is_named(letter))?;
-    Some((count, *unit))
+    (!name.is_empty()).then_some(*unit)
+}
+
+pub fn is_unit(name: &str) -> bool {
+    unit_named(name).is_some()
+}
+
+/// `30min`, `2h`. `3D` and `90s` are no lengths.
+fn in_one_word(word: &str) -> Option<(f64, Unit)> {
+    let (count, name) = word.split_at(word.find(char::is_alphabetic)?);
+    let is_other = word == "2d" || word == "3d" || (word.ends_with("0s") && word != "30s");
+    let count = decimal(count).filter(|_| !is_other)?;
+    Some((count, unit_named(name)?))
 }
 
 fn decimal(word: &str) -> Option<f64> {
@@ -197,7 +245,7 @@ fn decimal(word: &str) -> Option<f64> {
 fn count(cursor: &mut Cursor) -> Option<f64> {
     let worded = [
         ("half an|half a|a half|half|1/2|½", 0.5),
-        ("a quarter of an|quarter of an|a quarter", 0.25),
+        ("a quarter of an|quarter of an|a quarter|quarter", 0.25),
         ("three quarters of an", 0.75),
         ("a couple of|a couple|couple of|couple", 2.0),
         ("a few|few|several", 3.0),

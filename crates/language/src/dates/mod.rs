@@ -14,6 +14,7 @@ mod period;
 mod phrase;
 mod reckoning;
 mod scene;
+pub(crate) mod spacing;
 mod stretch;
 mod when;
 mod zone;
@@ -68,11 +69,15 @@ pub(crate) fn deadline<'a>(phrases: &'a [Phrase], now: &ZonedDateTime) -> Option
 }
 
 /// Words that may follow a date. After any other, "at 3" or "the second" is counting something.
-const AFTER_A_DATE: &str = "about|after|afternoon|and|around|at|because|before|but|by|can|could|\
-    did|don't|evening|for|friday|i|i'll|i'm|i've|if|in|instead|is|last|let's|monday|morning|next|\
-    night|ok|okay|on|or|please|remember|remind|saturday|sharp|so|sunday|that|then|this|thursday|\
-    to|today|tomorrow|tonight|tuesday|uh|um|until|we|we'll|wednesday|what|when|with|works|\
-    yesterday|you";
+const AFTER_A_DATE: &str = "@|about|after|afternoon|although|and|anyway|around|at|because|before|\
+    but|by|can|cheers|could|did|does|doesn't|don't|evening|for|friday|he|he'll|here|i|i'll|i'm|\
+    i've|if|in|instead|is|isn't|last|let's|looks|might|monday|morning|must|next|night|ok|okay|on|\
+    onwards|or|please|pls|remember|remind|saturday|sharp|she|she'll|should|since|so|sounds|suits|\
+    sunday|thanks|that|then|they|they'll|this|though|thursday|till|to|today|tomorrow|tonight|\
+    tuesday|uh|um|unless|until|via|was|we|we'll|we're|wednesday|what|when|where|which|while|will|\
+    with|without|won't|works|would|yesterday|you|you'll";
+/// So may these, but for "this may be".
+const AFTER_A_MODAL: &str = "again|already|be|either|fine|good|suit|thank|work";
 /// With an object after it, one of these opens a new clause: "on the 5th put it out".
 const VERBS: &str = "ask|book|buy|call|check|email|pay|pick|put|send|set|take|tell";
 const OBJECTS: &str = "it|me|him|her|them|the|my|up|out";
@@ -87,7 +92,10 @@ fn is_followed_as_a_day(cursor: &Cursor) -> bool {
 
 fn ends_here(cursor: &Cursor) -> bool {
     let mut ahead = *cursor;
-    cursor.at_pause() || cursor.sees(AFTER_A_DATE) || (ahead.eat(VERBS) && ahead.sees(OBJECTS))
+    cursor.at_pause()
+        || cursor.sees(AFTER_A_DATE)
+        || (cursor.sees(AFTER_A_MODAL) && !cursor.follows("may"))
+        || (ahead.eat(VERBS) && ahead.sees(OBJECTS))
 }
 
 fn sees_figure(cursor: &Cursor) -> bool {

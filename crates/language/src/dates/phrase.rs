@@ -64,6 +64,9 @@ const LEADS: [(&str, Lead); 5] = [
 ];
 const BEFORE_A_TOPIC: &str = "a|an|the|my|our|your|his|her|their|of|about|from|since|to|that|\
                               black|cyber|good|than|least";
+const MOVES: &str = "move|moved|moving|postpone|postponed|reschedule|rescheduled|push|pushed|change|\
+    changed|shift|shifted|defer|deferred|delay|delayed|extend|extended|set|bring|brought|alarm|\
+    adjourn|adjourned|switch|switched|rebook|rebooked|snooze|bump|bumped";
 const PRESENT: &str = "right now|now|right away|straight away|asap|as soon as possible|\
     at the moment|at the minute|at present|at the present time|at this time|at this moment";
 /// After these, "now" tells how things are and not when to act.
@@ -100,7 +103,7 @@ pub fn phrases(words: &[Word], now: &ZonedDateTime) -> Vec<Phrase> {
         phrases.push(Phrase {
             words: start.at..cursor.at,
             bytes: words[start.at].span.start..words[cursor.at - 1].span.end,
-            role: role(start, lead, &when, scene),
+            role: role(start, cursor, lead, &when, scene),
             when,
         });
     }
@@ -143,7 +146,7 @@ fn correction(cursor: &mut Cursor, scene: Scene) -> Option<When> {
     Some(mention(cursor, Lead::At, scene)?.1)
 }
 
-fn role(start: Cursor, lead: Lead, when: &When, scene: Scene) -> Role {
+fn role(start: Cursor, end: Cursor, lead: Lead, when: &When, scene: Scene) -> Role {
     let is_before = |nth, words| start.behind().nth(nth).is_some_and(|word| word.is(words));
     let is_proposal = is_before(1, "how|what");
     let has_own_preposition = start.sees("in|within|this|first thing|sometime");
@@ -160,7 +163,9 @@ fn role(start: Cursor, lead: Lead, when: &When, scene: Scene) -> Role {
         && (3..5).any(|nth| is_before(nth, "the|that|those|my|our"));
     match lead {
         _ if when.is_unplaced() || (is_past && is_in_a_clause) => Role::Topic,
-        Lead::None if is_topic && !is_after_object(start) => Role::Topic,
+        Lead::None if is_topic && !is_after_object(start, end) && !is_target(start, end, when) => {
+            Role::Topic
+        }
         _ if is_past || start.sees(PRESENT) || day::is_unanchored(start) => Role::Faint,
         Lead::By => Role::Deadline,
         Lead::For => Role::Occasion,
@@ -168,10 +173,17 @@ fn role(start: Cursor, lead: Lead, when: &When, scene: Scene) -> Role {
     }
 }
 
+/// "Move it to Friday", "about 7pm", "on the March 5": no topics, despite the word in front.
+fn is_target(start: Cursor, end: Cursor, when: &When) -> bool {
+    let is_moved = start.follows("to") && start.behind().take(8).any(|word| word.is(MOVES));
+    let is_roughly = start.follows("about") && when.clock.is_some();
+    let is_named =
+        start.follows("the") && when.has_day() && end.at > start.at + 1 && end.at_pause();
+    ((is_moved || is_roughly) && super::stands_alone(&end)) || is_named
+}
+
 /// "Call her tomorrow" and "do that Friday", as against "her Friday class".
-fn is_after_object(start: Cursor) -> bool {
-    let mut end = start;
-    end.at += 1;
+fn is_after_object(start: Cursor, end: Cursor) -> bool {
     start.follows("her|that") && (super::stands_alone(&end) || start.sees("next|the|end|later"))
 }
 
@@ -206,10 +218,10 @@ fn core(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<When> {
         when.day = Some(Day::Exactly(moment));
     } else if let Some(moment) = cursor.attempt(|c| this_time(c, scene)) {
         when.day = Some(Day::Exactly(moment));
-    } else if let Some(day) = day::day(cursor, lead, scene) {
-        when.day = Some(day);
     } else if let Some((part, day)) = cursor.attempt(|c| part_of_a_day(c, scene)) {
         (when.part, when.day) = (Some(part), Some(day));
+    } else if let Some(day) = day::day(cursor, lead, scene) {
+        when.day = Some(day);
     } else if let Some((start, end)) = cursor.attempt(|c| clock::range(c, lead)) {
         (when.clock, when.end) = (Some(start), Some(end));
     } else if let Some(clock) = cursor.attempt(|c| clock::clock(c, lead)) {
@@ -230,8 +242,11 @@ fn present(cursor: &mut Cursor, lead: Lead, scene: Scene) -> Option<()> {
     let is_idiom = start.follows("just|and|so|but|okay|ok|for|by|until|till|from")
         || (start.at > 0 && start.at_pause())
         || start.behind().take(4).any(|word| word.is(STATES));
+    let mut end = *cursor;
+    end.eat("please|thanks");
+    let is_last = end.peek().is_none();
     let is_end_point = scene.looks_back && lead == Lead::By;
-    (is_end_point || (lead == Lead::None && !is_idiom && cursor.peek().is_none())).then_some(())
+    (is_end_point || (lead == Lead::None && !is_idiom && is_last)).then_some(())
 }
 
 /// "This time tomorrow", "same time next week".
@@ -256,7 +271,10 @@ fn part_of_a_day(cursor: &mut Cursor, scene: Scene) -> Option<(DayPart, Day)> {
         DayPart::read(cursor, Lead::Date)?
     };
     cursor.need("of")?;
-    cursor.eat("the");
-    let day = day::day(cursor, Lead::On, scene)?;
+    let day = (day::day(cursor, Lead::On, scene)).or_else(|| {
+        cursor
+            .need("the")
+            .and_then(|()| day::day(cursor, Lead::On, scene))
+    })?;
     matches!(day, Day::On(_)).then_some((part, day))
 }

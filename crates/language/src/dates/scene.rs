@@ -40,7 +40,10 @@ impl Shift {
                 Self::Coming,
             ),
             ("this past|the past|past|this last", Self::Past),
-            ("this next|the next|next|the following", Self::Next),
+            (
+                "this next|the next|next|the following|following",
+                Self::Next,
+            ),
             ("this|the current|current", Self::This),
             ("the last|last|the previous|previous", Self::Last),
         ];

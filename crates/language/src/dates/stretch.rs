@@ -229,7 +229,7 @@ pub fn steps<T>(cursor: &mut Cursor, unit: impl Fn(&mut Cursor) -> Option<T>) ->
 fn whole(cursor: &mut Cursor, scene: Scene) -> Option<(Stretch, bool)> {
     let today = scene.today;
     let kinds = [
-        ("week", Kind::Week),
+        ("week|wk", Kind::Week),
         ("weekend", Kind::Weekend),
         ("month", Kind::Months(1)),
         ("quarter", Kind::Months(3)),

@@ -1,6 +1,7 @@
 mod periods;
 mod round_trips;
 mod spoken;
+mod written;
 
 use hearken_language::find_due;
 use jiff::ZonedDateTime;
