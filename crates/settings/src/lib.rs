@@ -32,6 +32,8 @@ pub enum Error {
     Invalid { place: String, expected: String },
     #[error("the {0} role has no server that takes a key; set {0}.provider first")]
     TakesNoKey(protocol::Role),
+    #[error("no keychain answers on this machine; keep the key in a variable")]
+    NoKeychain,
     #[error("the keychain cannot be used ({0}); unlock it, or keep the key in a variable")]
     Keychain(#[from] keyring::Error),
 }
