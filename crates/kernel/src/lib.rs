@@ -20,6 +20,24 @@ pub use weights::{Damaged, Tensor, Weights, Writer, map};
 
 use rten_simd::{Isa, SimdOp};
 
+/// Runs `work` with the instruction that counts bits, which x86's baseline lacks.
+///
+/// The closure must be `#[inline(always)]`.
+#[inline(always)]
+pub fn counting_bits<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("popcnt") {
+        #[target_feature(enable = "popcnt")]
+        fn with_instruction<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        #[expect(unsafe_code, reason = "vector instructions")]
+        // SAFETY: the CPU has just been seen to have it.
+        return unsafe { with_instruction(work) };
+    }
+    work()
+}
+
 /// Compiles a plain loop once for each instruction set and runs the best one.
 ///
 /// The closure must be `#[inline(always)]`, or it stays compiled for the baseline.

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 use rten_simd::SimdOp;
-use rten_vecmath::{MinMax, Quantize};
+use rten_vecmath::MinMax;
 
-use super::DEPTH_STEP;
+use super::{DEPTH_STEP, vectorised};
 
 /// The most that the positive, or the negative, weights of one lane may add up to.
 /// 255 times this still fits in 16 bits.
@@ -39,10 +39,10 @@ impl Activations {
             .enumerate()
             .with_min_len(ROWS_PER_TASK)
             .for_each_init(
-                || (vec![0.0; depth], Vec::with_capacity(depth)),
-                |(floats, spare), (row, (bytes, scale))| {
+                || vec![0.0; depth],
+                |floats, (row, (bytes, scale))| {
                     fill(row, floats);
-                    *scale = quantise_row(floats, spare, bytes);
+                    *scale = quantise_row(floats, bytes);
                 },
             );
         Self {
@@ -62,13 +62,24 @@ impl Activations {
     }
 }
 
-fn quantise_row(floats: &[f32], spare: &mut Vec<u8>, bytes: &mut [u8]) -> Scale {
+fn quantise_row(floats: &[f32], bytes: &mut [u8]) -> Scale {
+    /// Added to a small float, it leaves the nearest whole number in the low bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
     let (low, high) = MinMax::new(floats).dispatch();
     let (low, high) = (low.min(0.0), high.max(0.0));
     let step = ((high - low) / 255.0).max(f32::MIN_POSITIVE);
     let zero = (-low / step).round() as u8;
-    let spare = &mut spare.spare_capacity_mut()[..floats.len()];
-    bytes.copy_from_slice(Quantize::new(floats, spare, step.recip(), zero).dispatch());
+    let (scale, offset) = (step.recip(), ROUNDER.to_bits() as i32 - i32::from(zero));
+    // The library's version is not inlined in every build, and then takes a fifth of the time.
+    vectorised(
+        #[inline(always)]
+        || {
+            for (byte, float) in bytes.iter_mut().zip(floats) {
+                let whole = ((float * scale + ROUNDER).to_bits() as i32).wrapping_sub(offset);
+                *byte = whole.clamp(0, 255) as u8;
+            }
+        },
+    );
     Scale { step, zero }
 }
 

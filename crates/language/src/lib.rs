@@ -1,13 +1,29 @@
-//! Finds due dates and to-dos in English text, without an LLM.
+//! What English text means, without an LLM: its dates, to-dos, decisions and facts, and how well it
+//! meets a query.
 //!
 //! A wrong reminder costs more trust than a missed one, so what is ambiguous is left alone. The
 //! time of speaking is always an argument: this crate does no I/O and never reads a clock.
 
+mod conversation;
 mod cursor;
 mod dates;
+mod filing;
+mod links;
+pub mod model;
 mod numbers;
+mod query;
+mod terms;
 mod text;
 mod todos;
+mod verbs;
 
-pub use dates::find_due;
-pub use todos::{Todo, find_todos, typed_todo};
+pub use conversation::{
+    Cast, Change, Conversation, Finding, Found, Owner, Turn, Understood, Verdict, kind_of,
+};
+pub use dates::{Period, find_due, find_period};
+pub use filing::Filing;
+pub use links::{Bearing, Belief, Errand, Occasion};
+pub use query::{Passage, Query, Term};
+pub use terms::{holds, is_placeholder, quoted, telling, terms, words};
+pub use text::sentence_spans;
+pub use todos::{Todo, spoken_due, typed_todo};

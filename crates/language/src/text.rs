@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 
-use crate::numbers;
+use crate::dates::spacing;
 
 /// Text with no punctuation is cut here, so that the work on a sentence is bounded.
 const LONGEST_SENTENCE_BYTES: usize = 2000;
 const TITLES: &str = "dr|mr|mrs|ms|prof|jr|st|vs|e.g|i.e|approx";
 const SHORT_MONTHS: &str = "jan|feb|mar|apr|jun|jul|aug|sep|sept|oct|nov|dec";
-const SHORT_FORMS: &str = "a.m|p.m|etc|mon|tue|tues|wed|thu|thur|thurs|fri";
+const SHORT_FORMS: &str = "etc|mon|tue|tues|wed|thu|thur|thurs|fri";
 const DAYS: &str = "monday|tuesday|wednesday|thursday|friday|saturday|sunday";
 const AFTER_A_TIME: &str = "january|february|march|april|june|july|august|september|october|\
     november|december|eastern|central|pacific|et|est|edt|ct|cst|cdt|pt|pst|pdt|utc|gmt|cet";
@@ -44,6 +44,11 @@ pub struct Sentence {
     pub words: Vec<Word>,
 }
 
+/// Where the sentences are.
+pub fn sentence_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+    sentences(text).map(|sentence| sentence.span)
+}
+
 pub fn sentences(text: &str) -> impl Iterator<Item = Sentence> {
     let mut words = words(text).peekable();
     let mut start = 0;
@@ -54,7 +59,9 @@ pub fn sentences(text: &str) -> impl Iterator<Item = Sentence> {
             let next = words.peek();
             let gap = &text[word.span.end..next.map_or(text.len(), |next| next.span.start)];
             let marks = match next {
-                Some(next) if is_abbreviated(&word, next) => {
+                Some(next)
+                    if is_abbreviated(&word, next) || spacing::is_dotted_day(text, &word, next) =>
+                {
                     gap.trim_start_matches(' ').strip_prefix('.').unwrap_or(gap)
                 }
                 _ => gap,
@@ -91,31 +98,30 @@ fn is_abbreviated(word: &Word, next: &Word) -> bool {
     word.is(TITLES)
         || (runs_on && (word.is(SHORT_FORMS) || word.is(SHORT_MONTHS)))
         || (opens_a_date && word.is("sat|sun"))
+        || (runs_on && (word.text.ends_with("a.m") || word.text.ends_with("p.m")))
         || (word.is("a|p") && next.is("m"))
 }
 
 /// Words keep the punctuation inside them (`3:30`, `friday's`, `notes-2027-03-05.md`), so that a
-/// part of one is never taken for a date. Only numbers like `twenty-first` come apart.
+/// part of one is never taken for a date. [`spacing`] has the exceptions.
 fn words(text: &str) -> impl Iterator<Item = Word> {
-    let is_letter = |c: char| c.is_alphanumeric() || "$€£#%@&+".contains(c);
     let place = move |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
-    text.split(|c: char| c.is_whitespace() || "—…".contains(c))
+    let words = text
+        .split(|c: char| c.is_whitespace() || "—…".contains(c))
         .flat_map(|chunk| chunk.split("..."))
-        .map(move |chunk| chunk.trim_matches(|c| !is_letter(c)))
-        .flat_map(|chunk| {
-            let is_number = chunk.contains('-') && chunk.split('-').all(numbers::is_spelled);
-            let is_list = !chunk.starts_with(|c: char| c.is_ascii_digit() || "$€£".contains(c));
-            // `5,2027` is a day and a year, since thousands come in threes.
-            let has_year = (chunk.split_once(','))
-                .is_some_and(|(_, year)| year.len() == 4 && numbers::figures(year).is_some());
-            let is_list = is_list || has_year;
-            chunk.split(move |c| (is_number && c == '-') || (is_list && c == ','))
-        })
+        .map(trimmed)
+        .flat_map(spacing::apart)
+        .map(trimmed)
         .filter(|word| !word.is_empty())
         .map(move |word| Word {
             text: word.to_lowercase().replace('’', "'"),
             span: place(word)..place(word) + word.len(),
             is_capitalised: word.starts_with(char::is_uppercase),
             ends_clause: false,
-        })
+        });
+    spacing::together(text, words)
+}
+
+fn trimmed(chunk: &str) -> &str {
+    chunk.trim_matches(|c: char| !c.is_alphanumeric() && !"$€£#%@&+".contains(c))
 }

@@ -23,7 +23,7 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    /// Maps a file that [`crate::convert`] wrote.
+    /// Maps a file that [`crate::Published::install`] wrote.
     pub fn open(path: &Path) -> Result<Self, Error> {
         Self::load(&Weights::new(kernel::map(path)?)?)
     }

@@ -23,7 +23,8 @@ pub struct Tokens {
 }
 
 impl Tokens {
-    pub(crate) fn followed_by(&self, other: &Self) -> Self {
+    /// The two as one input.
+    pub fn followed_by(&self, other: &Self) -> Self {
         Self {
             ids: [&self.ids, &other.ids[1..]].concat(),
             words: [&self.words, &other.words[1..]].concat(),

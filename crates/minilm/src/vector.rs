@@ -17,6 +17,13 @@ impl Vector {
         Self(sum.iter().map(|value| value / length).collect())
     }
 
+    /// That of a text, from those of its sentences and their lengths.
+    pub fn weighted<'a>(parts: impl Iterator<Item = (&'a Self, usize)>) -> Self {
+        let scaled =
+            parts.flat_map(|(part, length)| part.0.iter().map(move |value| value * length as f32));
+        Self::mean(&scaled.collect::<Vec<_>>())
+    }
+
     pub fn similarity(&self, other: &Self) -> f32 {
         float::dot(&self.0, &other.0)
     }

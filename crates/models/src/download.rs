@@ -33,6 +33,11 @@ pub struct Repository<'a> {
     pub files: &'a [HubFile<'a>],
 }
 
+/// The hub's address, which `HF_ENDPOINT` can change.
+pub fn hub() -> String {
+    std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into())
+}
+
 /// Puts the files into `folder`. `progress` is told the bytes so far, and may call it off.
 pub fn download(
     repository: &Repository,

@@ -8,7 +8,7 @@ use std::io;
 use std::path::PathBuf;
 
 pub use cache::{Cache, Slot};
-pub use download::{HubFile, Repository, download, sha256};
+pub use download::{HubFile, Repository, download, hub, sha256};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

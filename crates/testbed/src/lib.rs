@@ -1,6 +1,7 @@
 //! Runs the real program in a scratch home, with real sound, for tests and benchmarks.
 
 mod agents;
+mod encoder;
 mod model_server;
 mod ollama;
 mod product;
@@ -8,6 +9,7 @@ mod sound;
 mod sound_server;
 
 pub use agents::{Agent, isolated};
+pub use encoder::{Printed, encoder};
 pub use model_server::{Answer, Asked, Dialect, Installed, ModelServer};
 pub use ollama::Ollama;
 pub use product::{Product, Running, text_of};

@@ -1,12 +1,6 @@
-//! Finds to-dos by the words that announce them.
-//!
-//! Talk is full of "we should" and "I'll", and a list of junk is soon ignored. So the weaker the
-//! cue, the more the rest must show: a verb that names an errand, a due date, or both.
+//! Makes to-dos of the words that the model marked, and of typed text.
 
-mod cue;
-mod doubt;
 mod title;
-mod vocabulary;
 
 use std::ops::Range;
 
@@ -15,39 +9,16 @@ use protocol::Due;
 
 use crate::cursor::Cursor;
 use crate::dates::{self, Phrase};
-use crate::text::{Sentence, Word, sentences};
-use cue::{Cue, Force, Owner};
-use vocabulary::{CONNECTIVES, Verb};
+use crate::text::{Word, sentences};
 
-const MOST_WORDS: usize = 30;
-/// The owner of what is said in the first person by nobody in particular.
-const ME: &str = "me";
+const REASONS: &str = "because|cause|cos|since|otherwise|so that|in case";
+/// Where a clause that leads up to the errand ends.
+const BREAKS: &str = "and i|and we|and you|so|but";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Todo {
     pub title: String,
-    pub owner: Option<String>,
     pub due: Option<Due>,
-    /// From 0 to 1. It ranks to-dos, and is no measured probability.
-    pub confidence: f32,
-    /// The sentence that it was found in, exactly as given.
-    pub quote: String,
-}
-
-/// The to-dos in one utterance.
-pub fn find_todos(text: &str, speaker: Option<&str>, said_at: &ZonedDateTime) -> Vec<Todo> {
-    let in_sentence = |Sentence { span, words }| {
-        let said = Said {
-            text,
-            quote: &text[span],
-            dates: dates::phrases(&words, said_at),
-            words,
-            speaker: speaker.unwrap_or(ME),
-            at: said_at,
-        };
-        said.todos()
-    };
-    sentences(text).flat_map(in_sentence).collect()
 }
 
 /// A to-do that the user typed as one. Only the due date is taken out of their wording.
@@ -62,134 +33,130 @@ pub fn typed_todo(text: &str, said_at: &ZonedDateTime) -> Todo {
     Todo {
         title: (title.filter(|title| title.contains(char::is_alphanumeric)))
             .unwrap_or_else(|| text.trim().to_owned()),
-        owner: Some(ME.to_owned()),
         due,
-        confidence: 1.0,
-        quote: text.to_owned(),
     }
+}
+
+/// When an errand that was heard in these words is due.
+pub fn spoken_due(text: &str, said_at: &ZonedDateTime) -> Option<Due> {
+    let said = Said::new(text, said_at);
+    Some(said.deadline(0..said.words.len())?.0)
 }
 
 /// One sentence, and what is known about it.
-struct Said<'a> {
+pub struct Said<'a> {
     text: &'a str,
-    quote: &'a str,
-    words: Vec<Word>,
+    pub words: Vec<Word>,
     dates: Vec<Phrase>,
-    speaker: &'a str,
     at: &'a ZonedDateTime,
 }
 
-impl Said<'_> {
-    fn todos(&self) -> Vec<Todo> {
-        let mut todos: Vec<Todo> = Vec::new();
-        let mut previous: Option<Cue> = None;
-        let mut taken = 0;
-        let mut at = 0;
-        while at < self.words.len() {
-            let Some(mut cue) = cue::read(self, at) else {
-                at += 1;
-                continue;
-            };
-            // A second errand after "and" shares the cue of the first.
-            if at == taken
-                && cue.force == Force::Suggestion
-                && let Some(first) = &previous
-            {
-                (cue.force, cue.owner) = (first.force, first.owner.clone());
-            }
-            at = cue.words.end.max(at + 1);
-            let body = cue.words.end..cue.body_end.unwrap_or_else(|| self.end_of_body(&cue));
-            if !doubt::is_doubtful(self, &cue, taken, body.end)
-                && let Some(todo) = self.todo(&cue, taken, body.clone())
-            {
-                if todos
-                    .last()
-                    .is_none_or(|last| (&last.title, last.due) != (&todo.title, todo.due))
-                {
-                    todos.push(todo);
-                }
-                taken = body.end;
-                at = at.max(body.end);
-                previous = Some(cue);
-            }
+impl<'a> Said<'a> {
+    pub fn new(text: &'a str, at: &'a ZonedDateTime) -> Self {
+        let words: Vec<_> = sentences(text)
+            .flat_map(|sentence| sentence.words)
+            .collect();
+        let dates = dates::phrases(&words, at);
+        Self {
+            text,
+            words,
+            dates,
+            at,
         }
-        todos
     }
 
-    fn cursor(&self, at: usize) -> Cursor<'_> {
+    pub fn cursor(&self, at: usize) -> Cursor<'_> {
         Cursor::new(&self.words, at)
     }
 
-    /// The errand runs until a reason, an objection or the next errand begins.
-    fn end_of_body(&self, cue: &Cue) -> usize {
-        let limit = self.words.len().min(cue.words.end + MOST_WORDS);
-        let ends_here = |&at: &usize| {
-            let cursor = self.cursor(at);
-            let is_new_clause = cursor.at_pause() || cursor.follows(CONNECTIVES);
-            cursor.sees("because|cause|cos|but|otherwise|so that|so i|so we|or else")
-                || (cursor.at_pause() && cursor.sees("so|since|which|it's|that's|i|we"))
-                || cursor.sees("and i|and we|and then i|and then we")
-                || cue::read(self, at).is_some_and(|next| match next.force {
-                    Force::Explicit => is_new_clause || next.owner == Owner::Speaker,
-                    Force::Suggestion => cursor.follows("and") && self.parts_two_dates(at - 1),
-                    Force::Need | Force::Intent => is_new_clause,
-                })
+    /// One for each of these runs of words.
+    pub fn todos(&self, errands: &[Range<usize>]) -> Vec<Todo> {
+        // An errand's words reach to the "and" or the comma before the next one.
+        let border = |pair: &[Range<usize>]| {
+            let mut between = pair[0].end..=pair[1].start;
+            (between
+                .clone()
+                .find(|at| self.cursor(*at).sees("and|then|plus|also")))
+            .or_else(|| between.rfind(|at| self.cursor(*at).at_pause()))
+            .unwrap_or(pair[1].start)
         };
-        (cue.words.end + 1..limit).find(ends_here).unwrap_or(limit)
+        let borders: Vec<_> = [0]
+            .into_iter()
+            .chain(errands.windows(2).map(border))
+            .chain([self.words.len()])
+            .collect();
+        let own: Vec<_> = (errands.iter().zip(borders.windows(2)))
+            .map(|(errand, reach)| self.due(errand, reach[0]..reach[1]))
+            .collect();
+        let todo = |(index, errand): (usize, &Range<usize>)| {
+            // "Tomorrow, A and B" and "A and B by Friday" share their date.
+            let leading = || self.deadline(0..errands[0].start).filter(|_| index > 0);
+            let trailing = || {
+                errands
+                    .get(index + 1)
+                    .filter(|next| next.start == errand.end + 1)
+                    .and_then(|_| own[index + 1].clone())
+            };
+            let (due, cuts) = own[index]
+                .clone()
+                .or_else(leading)
+                .or_else(trailing)
+                .unzip();
+            Some(Todo {
+                title: title::imperative(self, errand.clone(), &cuts.unwrap_or_default())?,
+                due,
+            })
+        };
+        errands.iter().enumerate().filter_map(todo).collect()
     }
 
-    /// "Call Ana today *and* pay the rent on Friday."
-    fn parts_two_dates(&self, at: usize) -> bool {
-        self.dates.windows(2).any(|pair| pair[0].words.end == at)
+    /// These words as a sentence of their own.
+    pub fn statement(&self, words: Range<usize>) -> Option<String> {
+        title::plain(self, words)
     }
 
-    /// The dates in the errand, and those that lead straight up to its cue.
-    fn dates_of(&self, cue: &Cue, taken: usize, end: usize) -> &[Phrase] {
-        let mut first = self
-            .dates
-            .partition_point(|date| date.words.start < cue.words.start);
-        let last = self.dates.partition_point(|date| date.words.start < end);
-        if let Some(before) = self.dates[..first].last()
-            && before.words.end == cue.words.start
-            && before.words.start >= taken
-            && cue::opens_clause(self.cursor(before.words.start))
-        {
-            first -= 1;
-        }
-        &self.dates[first..last.max(first)]
+    /// The last date that is named, as in "not Monday, make it Thursday".
+    pub fn new_date(&self) -> Option<Due> {
+        let is_old = |date: &&Phrase| self.cursor(date.words.start).follows("from|of|not|than");
+        let last = self.dates.iter().rfind(|date| !is_old(date))?;
+        let (due, _) = self.deadline(last.words.clone())?;
+        Some(due)
     }
 
-    fn todo(&self, cue: &Cue, taken: usize, body: Range<usize>) -> Option<Todo> {
-        let dates_end = cue.body_end.map_or(body.end, |_| self.end_of_body(cue));
-        let deadline = dates::deadline(self.dates_of(cue, taken, dates_end), self.at);
-        let (due, dates) = deadline.map(|found| (found.due, found.phrases)).unzip();
-        let (addressee, body) = cue::addressee_after(self, cue, body);
-        let verb = Verb::read(self.cursor(body.start));
-        let (title, substance) = title::spoken(self, body, &dates.unwrap_or_default())?;
+    /// The date in the errand's own clause is taken first. One in a reason is never taken.
+    fn due(&self, errand: &Range<usize>, reach: Range<usize>) -> Option<(Due, Vec<Range<usize>>)> {
+        let end = (errand.end..reach.end)
+            .find(|at| self.cursor(*at).sees(REASONS))
+            .unwrap_or(reach.end);
+        let start = (reach.start..errand.start)
+            .rfind(|at| self.cursor(*at).sees(BREAKS))
+            .unwrap_or(reach.start);
+        let clause_end = (errand.end..end)
+            .find(|at| self.cursor(*at).sees(BREAKS))
+            .unwrap_or(end);
+        (self.deadline(start..clause_end))
+            .or_else(|| self.deadline(clause_end..end))
+            .or_else(|| self.deadline(reach.start..start))
+    }
 
-        let is_dated = due.is_some();
-        let percent: u8 = match (cue.force, verb) {
-            (Force::Explicit, _) => 90,
-            (_, Verb::Idle) => return None,
-            _ if substance < 2 && !is_dated => return None,
-            (Force::Need, Verb::Errand) => 80,
-            (Force::Need, Verb::Action) => 60,
-            (Force::Need, Verb::Unknown) if is_dated => 60,
-            (Force::Intent, Verb::Errand) => 65,
-            (Force::Intent, Verb::Action) | (Force::Suggestion, Verb::Errand) if is_dated => 55,
-            _ => return None,
+    /// With the words that state it. What is heard is never due in the past.
+    fn deadline(&self, words: Range<usize>) -> Option<(Due, Vec<Range<usize>>)> {
+        let [first, last] = [words.start, words.end]
+            .map(|at| self.dates.partition_point(|date| date.words.start < at));
+        let deadline = dates::deadline(self.dates.get(first..last)?, self.at)?;
+        let is_ahead = match deadline.due {
+            Due::Day(day) => day >= self.at.date(),
+            Due::Time(moment) => moment.instant() > self.at.timestamp(),
         };
-        let owner = match addressee.map_or(cue.owner.clone(), Owner::Named) {
-            Owner::Speaker => Some(self.speaker.to_owned()),
-            Owner::Named(bytes) => Some(self.text[bytes].to_owned()),
-            Owner::Listener => None,
-        };
-        Some(Todo {
-            title,
-            owner,
-            due,
-            confidence: f32::from(percent + if is_dated { 5 } else { 0 }) / 100.0,
-            quote: self.quote.to_owned(),
+        is_ahead.then(|| {
+            (
+                deadline.due,
+                deadline
+                    .phrases
+                    .iter()
+                    .map(|phrase| phrase.words.clone())
+                    .collect(),
+            )
         })
     }
 }

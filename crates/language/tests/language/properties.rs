@@ -1,9 +1,9 @@
-use hearken_language::{find_due, find_todos, typed_todo};
+use hearken_language::{Finding, Query, find_due, quoted, typed_todo};
 use jiff::ToSpan;
 use proptest::prelude::*;
 use protocol::Due;
 
-use crate::{NOW, berlin};
+use crate::{NOW, berlin, hear};
 
 const PIECES: &str = "remind me|to|I need to|I'll|Sam|please|add|to my list|to-do|and|call|um|at|by|\
     in|the|of|from|a|next|end of|half|quarter|past|0|3|31|9999|12:30|3.30|9999-1pm|pm|p.m.|twenty|\
@@ -29,9 +29,9 @@ proptest! {
         if let Some((_, range)) = find_due(&text, &now) {
             prop_assert!(text.get(range).is_some_and(|date| !date.is_empty()));
         }
-        for todo in find_todos(&text, None, &now) {
-            prop_assert!(!todo.title.is_empty() && text.contains(&todo.quote));
-        }
+        let query = Query::new(&text, &now, &["Sam".into()]);
+        prop_assert!(query.stems.iter().all(|stem| !stem.is_empty() && !stem.contains(['"', ' '])));
+        prop_assert!(quoted(&text, &text).is_none_or(|found| text.contains(found)));
         prop_assert_eq!(typed_todo(&text, &now).title.is_empty(), text.trim().is_empty());
     }
 
@@ -53,5 +53,19 @@ proptest! {
             return Err(TestCaseError::fail("no time"));
         };
         prop_assert!((now.timestamp()..now.timestamp() + 24.hours()).contains(&due.instant()));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn whatever_is_found_has_a_title_and_is_quoted_exactly(text in prop_oneof![4 => jumble(), 1 => "\\PC{0,40}"]) {
+        let text = format!("Remind me to {text}");
+        for found in hear(&[&text], &berlin(NOW), &[]) {
+            prop_assert!(text.contains(&found.quote) && (0.0..=1.0).contains(&found.confidence));
+            let is_untitled = matches!(found.finding, Finding::Todo { title, .. } if title.is_empty());
+            prop_assert!(!is_untitled);
+        }
     }
 }

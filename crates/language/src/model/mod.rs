@@ -1,0 +1,152 @@
+//! The learned model: what kind of sentence this is, and which of its words matter.
+//!
+//! It shares MiniLM's lower layers and has upper ones of its own, so one pass gives both a vector
+//! for search and a judgement. `cargo xtask train` writes its weights.
+
+mod context;
+mod scores;
+
+use std::ops::Range;
+
+use kernel::{Damaged, Tensor, Weights, float};
+use minilm::{Encoder, LAYERS, Layer, Rows, Tokens, Vector, WIDTH, in_batches};
+
+pub use context::{Context, FEATURES};
+pub use scores::{Label, Scores, Tag, probability};
+
+/// The layers below this are MiniLM's own.
+pub const SHARED_LAYERS: usize = 2;
+
+/// One sentence, as the model saw it.
+#[derive(Clone)]
+pub struct Sentence {
+    /// Its bytes in the utterance.
+    pub span: Range<usize>,
+    pub vector: Vector,
+    pub scores: Scores,
+    /// For each token, its word's bytes in the sentence and its score for each [`Tag`].
+    pub tags: Vec<(Range<usize>, [f32; Tag::COUNT])>,
+}
+
+/// One utterance, as the model saw it.
+#[derive(Clone)]
+pub struct Reading {
+    /// The mean of its sentences' vectors, by length.
+    pub vector: Vector,
+    pub sentences: Vec<Sentence>,
+}
+
+pub struct Model {
+    pub encoder: Encoder,
+    layers: Vec<Layer>,
+    /// A row for each label, and then for each tag.
+    head: Tensor<f32>,
+    bias: Tensor<f32>,
+    context: Tensor<f32>,
+}
+
+/// Kept in line with the cache, as a mapped file would be.
+#[repr(align(64))]
+struct Aligned<T: ?Sized>(T);
+
+static WEIGHTS: &Aligned<[u8]> = &Aligned(*include_bytes!("../../weights.bin"));
+
+impl Model {
+    /// With the weights that ship.
+    pub fn new(encoder: Encoder) -> Result<Self, Damaged> {
+        Self::with_weights(encoder, &Weights::new(&WEIGHTS.0)?)
+    }
+
+    pub fn with_weights(encoder: Encoder, weights: &Weights) -> Result<Self, Damaged> {
+        let layers = (SHARED_LAYERS..LAYERS).map(|index| Layer::load(weights, index));
+        Ok(Self {
+            encoder,
+            layers: layers.collect::<Result<_, _>>()?,
+            head: weights.get("head")?,
+            bias: weights.get("head.bias")?,
+            context: weights.get("context")?,
+        })
+    }
+
+    pub fn read(&self, utterances: &[&str]) -> Vec<Reading> {
+        let cut = |text: &&str| crate::sentence_spans(text).collect::<Vec<_>>();
+        let spans: Vec<_> = utterances.iter().map(cut).collect();
+        let tokens: Vec<_> = (utterances.iter().zip(&spans))
+            .flat_map(|(text, spans)| spans.iter().map(|span| &text[span.clone()]))
+            .map(|sentence| self.encoder.tokens(sentence))
+            .collect();
+        let mut read = in_batches(&tokens, |batch| self.read_batch(batch)).into_iter();
+        let reading = |spans: Vec<Range<usize>>| {
+            let placed = (spans.into_iter().zip(&mut read))
+                .map(|(span, sentence)| Sentence { span, ..sentence });
+            let sentences: Vec<_> = placed.collect();
+            let vector = Vector::weighted(
+                sentences
+                    .iter()
+                    .map(|sentence| (&sentence.vector, sentence.span.len())),
+            );
+            Reading { vector, sentences }
+        };
+        spans.into_iter().map(reading).collect()
+    }
+
+    fn read_batch(&self, batch: &[Tokens]) -> Vec<Sentence> {
+        let mut plain = self.encoder.rows(batch, SHARED_LAYERS);
+        let own = self.finish(plain.clone());
+        (self.encoder.layers[SHARED_LAYERS..].iter()).for_each(|layer| layer.apply(&mut plain));
+        let sentence = |((plain, own), tokens): ((&[f32], &[f32]), &Tokens)| {
+            let tags = (own.chunks(WIDTH))
+                .map(|row| std::array::from_fn(|tag| self.output(Label::COUNT + tag, row)));
+            Sentence {
+                span: 0..0,
+                vector: Vector::mean(plain),
+                scores: self.scores(own),
+                tags: tokens.words.iter().cloned().zip(tags).collect(),
+            }
+        };
+        plain
+            .texts()
+            .zip(own.texts())
+            .zip(batch)
+            .map(sentence)
+            .collect()
+    }
+
+    /// How each later text stands to the earlier one: see [`Label::Same`] and [`Label::Replaces`].
+    pub fn compare(&self, pairs: &[(&str, &str)]) -> Vec<Scores> {
+        let tokens = |text| self.encoder.tokens(text);
+        let joined =
+            (pairs.iter()).map(|(earlier, later)| tokens(earlier).followed_by(&tokens(later)));
+        in_batches(&joined.collect::<Vec<_>>(), |batch| {
+            let rows = self.finish(self.encoder.rows(batch, SHARED_LAYERS));
+            rows.texts().map(|rows| self.scores(rows)).collect()
+        })
+    }
+
+    /// The score as a meeting's action item, from the features that a [`Context`] gives.
+    pub fn in_context(&self, features: &[(usize, f32)]) -> f32 {
+        let weights = &self.context[..];
+        features
+            .iter()
+            .map(|(index, value)| weights[*index] * value)
+            .sum()
+    }
+
+    fn finish(&self, mut rows: Rows) -> Rows {
+        self.layers.iter().for_each(|layer| layer.apply(&mut rows));
+        rows
+    }
+
+    fn scores(&self, rows: &[f32]) -> Scores {
+        let mut mean = vec![0.0; WIDTH];
+        rows.chunks(WIDTH)
+            .for_each(|row| float::add(&mut mean, row));
+        let share = WIDTH as f32 / rows.len() as f32;
+        mean.iter_mut().for_each(|value| *value *= share);
+        Scores(std::array::from_fn(|label| self.output(label, &mean)))
+    }
+
+    fn output(&self, index: usize, row: &[f32]) -> f32 {
+        float::dot(&self.head[index * WIDTH..][..WIDTH], row) + self.bias[index]
+    }
+}
