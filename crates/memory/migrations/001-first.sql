@@ -1,13 +1,33 @@
--- Times are RFC 3339 with an offset. `start` and `end` are seconds into the session.
--- Whatever is derived refers to its source, and is deleted with it.
+-- `at` is RFC 3339 with an offset, and `time` the same in Unix seconds. `start` and `end` are
+-- seconds into the recording. Whatever is derived refers to its source, and is deleted with it.
 
-CREATE TABLE sessions (
-    id      INTEGER PRIMARY KEY AUTOINCREMENT,
-    source  TEXT NOT NULL,
-    origin  TEXT NOT NULL,
-    at      TEXT NOT NULL,
-    project TEXT
+CREATE TABLE projects (
+    key     TEXT PRIMARY KEY COLLATE NOCASE,
+    details TEXT NOT NULL
 ) STRICT;
+
+-- Typed text and the user's notes are sessions too, so that they are found and forgotten alike.
+CREATE TABLE sessions (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind       TEXT NOT NULL,
+    source     TEXT NOT NULL,
+    origin     TEXT NOT NULL,
+    at         TEXT NOT NULL,
+    day        TEXT GENERATED ALWAYS AS (substr(at, 1, 10)),
+    project    TEXT COLLATE NOCASE,
+    people     TEXT NOT NULL,
+    objectives TEXT NOT NULL,
+    is_open    INTEGER NOT NULL,
+    -- The LLMs that may read it, as JSON without keys.
+    llm        TEXT,
+    -- The id of its last utterance, and of the last one that has been understood.
+    last       INTEGER NOT NULL DEFAULT 0,
+    understood INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX sessions_by_day ON sessions (day);
+CREATE INDEX sessions_by_source ON sessions (source);
+CREATE INDEX open_sessions ON sessions (kind) WHERE is_open;
+CREATE INDEX unread_sessions ON sessions (id) WHERE understood < last;
 
 CREATE TABLE imports (
     session     INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
@@ -20,38 +40,48 @@ CREATE TABLE imports (
     options     TEXT NOT NULL
 ) STRICT;
 
--- Numbers every utterance, task and gap in the order in which it was stored.
+-- Numbers every stored event, in order.
 CREATE TABLE sequence (last INTEGER NOT NULL) STRICT;
 INSERT INTO sequence VALUES (0);
+
+CREATE TABLE people (
+    name     TEXT PRIMARY KEY COLLATE NOCASE,
+    is_owner INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- A voice without a session was enrolled.
+CREATE TABLE voices (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    session      INTEGER REFERENCES sessions ON DELETE CASCADE,
+    label        TEXT NOT NULL,
+    person       TEXT COLLATE NOCASE,
+    -- The user gave the name. Only such prints are recognised later, so a mistake cannot spread.
+    is_confirmed INTEGER NOT NULL DEFAULT 0,
+    print        BLOB
+) STRICT;
+CREATE INDEX voices_by_session ON voices (session);
+CREATE INDEX voices_by_person ON voices (person) WHERE is_confirmed;
 
 CREATE TABLE utterances (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
     seq      INTEGER NOT NULL UNIQUE,
     session  INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     at       TEXT NOT NULL,
+    time     INTEGER NOT NULL,
     start    REAL NOT NULL,
     end      REAL NOT NULL,
-    speaker  TEXT,
+    speaker  TEXT COLLATE NOCASE,
+    voice    INTEGER,
+    project  TEXT COLLATE NOCASE,
     language TEXT,
     text     TEXT NOT NULL,
     words    TEXT NOT NULL
 ) STRICT;
-CREATE INDEX utterances_by_session ON utterances (session, seq);
-
-CREATE TABLE tasks (
-    id         INTEGER PRIMARY KEY AUTOINCREMENT,
-    seq        INTEGER NOT NULL UNIQUE,
-    utterance  INTEGER NOT NULL REFERENCES utterances ON DELETE CASCADE,
-    quote      TEXT NOT NULL,
-    title      TEXT NOT NULL,
-    owner      TEXT,
-    due        TEXT,
-    confidence REAL NOT NULL,
-    mode       TEXT NOT NULL,
-    status     TEXT NOT NULL,
-    project    TEXT
-) STRICT;
-CREATE INDEX tasks_by_utterance ON tasks (utterance);
+CREATE INDEX utterances_by_session ON utterances (session);
+CREATE INDEX utterances_by_time ON utterances (time);
+CREATE INDEX utterances_by_speaker ON utterances (speaker, session) WHERE speaker IS NOT NULL;
+CREATE INDEX utterances_by_voice ON utterances (voice) WHERE voice IS NOT NULL;
+CREATE INDEX utterances_by_project ON utterances (project, speaker) WHERE project IS NOT NULL;
 
 CREATE TABLE gaps (
     seq     INTEGER PRIMARY KEY,
@@ -61,15 +91,180 @@ CREATE TABLE gaps (
     end     REAL NOT NULL,
     cause   TEXT NOT NULL
 ) STRICT;
+CREATE INDEX gaps_by_session ON gaps (session);
 
--- Its rows have the ids of `utterances`, and it holds no copy of the text.
+-- What waits for an LLM: a flagged passage, or the rest of a session that has ended.
+CREATE TABLE llm_queue (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    session    INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    is_whole   INTEGER NOT NULL,
+    first      INTEGER NOT NULL,
+    last       INTEGER NOT NULL,
+    not_before INTEGER NOT NULL,
+    failures   INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- One prompt that was answered. It held the session's utterances from `first` to `last`.
+CREATE TABLE readings (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    first   INTEGER NOT NULL,
+    last    INTEGER NOT NULL,
+    model   TEXT NOT NULL,
+    summary TEXT
+) STRICT;
+CREATE INDEX readings_by_session ON readings (session, last);
+
+-- Where the background in that prompt came from.
+CREATE TABLE backgrounds (
+    reading   INTEGER NOT NULL REFERENCES readings ON DELETE CASCADE,
+    utterance INTEGER NOT NULL REFERENCES utterances ON DELETE CASCADE,
+    PRIMARY KEY (reading, utterance)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX backgrounds_by_utterance ON backgrounds (utterance);
+
+-- From `seq` on, the columns follow from the task's remarks and the verdict.
+CREATE TABLE tasks (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    mode       TEXT NOT NULL,
+    -- The status that the user gave it, or `expired`.
+    verdict    TEXT,
+    -- When Hearken last heard of it, which for an import is not when it was said.
+    heard      INTEGER NOT NULL,
+    seq        INTEGER UNIQUE,
+    status     TEXT,
+    title      TEXT,
+    owner      TEXT,
+    due        TEXT,
+    confidence REAL,
+    project    TEXT COLLATE NOCASE,
+    day        TEXT,
+    said       INTEGER,
+    changed    INTEGER
+) STRICT;
+CREATE INDEX tasks_by_status ON tasks (status, heard);
+CREATE INDEX tasks_by_day ON tasks (day);
+CREATE INDEX judged_tasks ON tasks (seq) WHERE verdict != 'expired';
+
+-- Each thing that was said about a task.
+CREATE TABLE remarks (
+    id         INTEGER PRIMARY KEY,
+    task       INTEGER NOT NULL REFERENCES tasks ON DELETE CASCADE,
+    utterance  INTEGER NOT NULL REFERENCES utterances ON DELETE CASCADE,
+    reading    INTEGER,
+    effect     TEXT NOT NULL,
+    quote      TEXT NOT NULL,
+    title      TEXT,
+    owner      TEXT,
+    due        TEXT,
+    confidence REAL NOT NULL,
+    -- Vectors of the title and of the quote.
+    gist       BLOB,
+    wording    BLOB
+) STRICT;
+CREATE INDEX remarks_by_task ON remarks (task);
+CREATE INDEX remarks_by_utterance ON remarks (utterance);
+CREATE INDEX remarks_by_reading ON remarks (reading) WHERE reading IS NOT NULL;
+
+CREATE TABLE memories (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    seq           INTEGER NOT NULL UNIQUE,
+    utterance     INTEGER NOT NULL REFERENCES utterances ON DELETE CASCADE,
+    reading       INTEGER,
+    kind          TEXT NOT NULL,
+    text          TEXT NOT NULL,
+    quote         TEXT NOT NULL,
+    confidence    REAL NOT NULL,
+    project       TEXT COLLATE NOCASE,
+    day           TEXT NOT NULL,
+    superseded_by INTEGER,
+    repeats       INTEGER,
+    file          TEXT NOT NULL,
+    -- What its file says, where the user has changed that.
+    edited_text   TEXT,
+    edited_kind   TEXT,
+    -- The user has deleted its file.
+    is_withdrawn  INTEGER NOT NULL DEFAULT 0,
+    gist          BLOB
+) STRICT;
+CREATE INDEX memories_by_utterance ON memories (utterance);
+CREATE INDEX memories_by_project ON memories (project);
+CREATE INDEX memories_by_day ON memories (day);
+CREATE INDEX memories_by_file ON memories (file);
+CREATE INDEX memories_by_reading ON memories (reading) WHERE reading IS NOT NULL;
+CREATE INDEX memories_by_successor ON memories (superseded_by) WHERE superseded_by IS NOT NULL;
+CREATE INDEX memories_by_original ON memories (repeats) WHERE repeats IS NOT NULL;
+
+CREATE TABLE mentions (
+    utterance INTEGER NOT NULL REFERENCES utterances ON DELETE CASCADE,
+    name      TEXT NOT NULL COLLATE NOCASE,
+    PRIMARY KEY (utterance, name)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX mentions_by_name ON mentions (name);
+
+CREATE TABLE relations (
+    reading   INTEGER NOT NULL REFERENCES readings ON DELETE CASCADE,
+    utterance INTEGER NOT NULL REFERENCES utterances ON DELETE CASCADE,
+    subject   TEXT NOT NULL,
+    relation  TEXT NOT NULL,
+    object    TEXT NOT NULL
+) STRICT;
+CREATE INDEX relations_by_reading ON relations (reading);
+CREATE INDEX relations_by_utterance ON relations (utterance);
+
+CREATE TABLE answers (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    at       TEXT NOT NULL,
+    time     INTEGER NOT NULL,
+    question TEXT NOT NULL,
+    answer   TEXT NOT NULL,
+    found    INTEGER NOT NULL,
+    model    TEXT
+) STRICT;
+
+-- Every passage that an answer was made from. Those that it cites are numbered.
+CREATE TABLE grounds (
+    answer    INTEGER NOT NULL REFERENCES answers ON DELETE CASCADE,
+    utterance INTEGER NOT NULL REFERENCES utterances ON DELETE CASCADE,
+    citation  INTEGER,
+    PRIMARY KEY (answer, utterance)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX grounds_by_utterance ON grounds (utterance);
+
+-- The search indexes. Rows of the first have the ids of `utterances`, and hold only stems.
 CREATE VIRTUAL TABLE utterance_index USING fts5 (
-    text, speaker,
-    content = '', contentless_delete = 1,
-    tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+    terms, content = '', contentless_delete = 1, tokenize = 'ascii'
 );
-CREATE TRIGGER unindex AFTER DELETE ON utterances BEGIN
-    DELETE FROM utterance_index WHERE rowid = old.id;
+CREATE TABLE meanings (
+    utterance INTEGER PRIMARY KEY REFERENCES utterances ON DELETE CASCADE,
+    model     TEXT NOT NULL,
+    vector    BLOB NOT NULL
+) STRICT;
+-- A binary code and the filters' fields for each of 64 utterances.
+CREATE TABLE sketches (
+    block   INTEGER PRIMARY KEY,
+    version INTEGER NOT NULL,
+    slots   BLOB NOT NULL
+) STRICT;
+CREATE INDEX sketches_by_version ON sketches (version);
+
+-- The workspace's files: what Hearken last put into each, and its size and date when last seen.
+CREATE TABLE pages (
+    path      TEXT PRIMARY KEY,
+    generated TEXT NOT NULL,
+    stamp     TEXT
+) STRICT;
+
+-- What has to be worked out again: a `task`, a `sketch`, a `person` or a `page`.
+CREATE TABLE stale (
+    kind TEXT NOT NULL,
+    key  ANY NOT NULL,
+    PRIMARY KEY (kind, key)
+) STRICT, WITHOUT ROWID;
+-- `OR IGNORE` would not do: inside a trigger, the outer statement's rule for conflicts applies.
+CREATE TRIGGER stale_once BEFORE INSERT ON stale
+WHEN EXISTS (SELECT * FROM stale WHERE kind = new.kind AND key = new.key) BEGIN
+    SELECT RAISE(IGNORE);
 END;
 
 -- Requests that left the machine.
@@ -81,5 +276,82 @@ CREATE TABLE departures (
     outcome TEXT
 ) STRICT;
 
+-- Tokens that were paid for on each day.
+CREATE TABLE spending (day TEXT PRIMARY KEY, tokens INTEGER NOT NULL) STRICT;
+
 -- The switches that are on.
 CREATE TABLE switches (name TEXT PRIMARY KEY) STRICT;
+
+-- Inserting a day and a project into this marks their pages. Either may be null.
+CREATE VIEW touched AS SELECT NULL AS day, NULL AS project;
+CREATE TRIGGER touch INSTEAD OF INSERT ON touched BEGIN
+    INSERT INTO stale SELECT 'page', 'memory/' || new.day || '.md' WHERE new.day IS NOT NULL;
+    INSERT INTO stale SELECT 'page', 'projects/' || key || '.md' FROM projects WHERE key = new.project;
+END;
+
+CREATE TRIGGER session_changed AFTER UPDATE OF project, people, objectives, is_open ON sessions BEGIN
+    INSERT INTO touched VALUES (new.day, new.project), (NULL, old.project);
+END;
+CREATE TRIGGER session_deleted AFTER DELETE ON sessions BEGIN
+    INSERT INTO touched VALUES (old.day, old.project);
+END;
+
+CREATE TRIGGER utterance_changed AFTER UPDATE OF speaker, project ON utterances BEGIN
+    INSERT INTO stale VALUES ('sketch', new.id / 64), ('person', coalesce(old.speaker, ''));
+    INSERT INTO stale SELECT 'task', task FROM remarks WHERE utterance = new.id;
+    INSERT INTO touched VALUES (NULL, old.project), (NULL, new.project);
+    UPDATE memories SET project = new.project WHERE utterance = new.id;
+END;
+CREATE TRIGGER utterance_deleted AFTER DELETE ON utterances BEGIN
+    DELETE FROM utterance_index WHERE rowid = old.id;
+    DELETE FROM readings WHERE session = old.session AND old.id BETWEEN first AND last;
+    INSERT INTO stale VALUES ('sketch', old.id / 64), ('person', coalesce(old.speaker, ''));
+    INSERT INTO touched VALUES (NULL, old.project);
+END;
+
+CREATE TRIGGER mention_deleted AFTER DELETE ON mentions BEGIN
+    INSERT INTO stale VALUES ('person', old.name);
+END;
+CREATE TRIGGER ground_deleted AFTER DELETE ON grounds BEGIN
+    DELETE FROM answers WHERE id = old.answer;
+END;
+
+-- What the LLM found stays as long as its quote does, but in the speaker's words.
+CREATE TRIGGER reading_deleted AFTER DELETE ON readings BEGIN
+    INSERT INTO stale SELECT 'task', task FROM remarks WHERE reading = old.id;
+    DELETE FROM remarks WHERE reading = old.id AND effect = 'reworded';
+    UPDATE remarks SET reading = NULL, title = quote, owner = NULL, gist = NULL WHERE reading = old.id;
+    UPDATE memories SET reading = NULL, text = quote, gist = NULL WHERE reading = old.id;
+    INSERT INTO touched SELECT day, project FROM sessions WHERE id = old.session;
+END;
+CREATE TRIGGER relation_deleted AFTER DELETE ON relations BEGIN
+    INSERT INTO touched SELECT NULL, project FROM utterances WHERE id = old.utterance;
+END;
+
+CREATE TRIGGER remark_deleted AFTER DELETE ON remarks BEGIN
+    INSERT INTO stale VALUES ('task', old.task);
+END;
+CREATE TRIGGER task_changed AFTER UPDATE ON tasks BEGIN
+    INSERT INTO touched VALUES (old.day, old.project), (new.day, new.project);
+END;
+CREATE TRIGGER task_deleted AFTER DELETE ON tasks BEGIN
+    INSERT INTO touched VALUES (old.day, old.project);
+END;
+
+CREATE TRIGGER memory_changed AFTER UPDATE ON memories BEGIN
+    INSERT INTO touched VALUES (new.day, new.project), (NULL, old.project);
+    INSERT INTO stale VALUES ('page', new.file), ('page', 'MEMORY.md');
+    INSERT INTO stale SELECT 'page', file FROM memories
+        WHERE id = new.superseded_by OR superseded_by = new.id;
+END;
+-- Its history closes over the gap, and its first repeat takes its place.
+CREATE TRIGGER memory_deleted AFTER DELETE ON memories BEGIN
+    INSERT INTO touched VALUES (old.day, old.project);
+    INSERT INTO stale VALUES ('page', old.file), ('page', 'MEMORY.md');
+    INSERT INTO stale SELECT 'page', file FROM memories WHERE id = old.superseded_by;
+    UPDATE memories
+        SET superseded_by = coalesce((SELECT min(id) FROM memories WHERE repeats = old.id), old.superseded_by)
+        WHERE superseded_by = old.id;
+    UPDATE memories SET repeats = nullif(heir, id), superseded_by = old.superseded_by
+        FROM (SELECT min(id) AS heir FROM memories WHERE repeats = old.id) WHERE repeats = old.id;
+END;

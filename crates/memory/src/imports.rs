@@ -3,13 +3,12 @@
 //! The position is written in the same transaction as the words, so however an import is cut
 //! short, carrying on neither repeats nor skips any.
 
-use protocol::{Event, Moment, SessionId, SpeechOptions};
-use rusqlite::{OptionalExtension, Row, params};
+use protocol::{Moment, SessionId, SpeechOptions};
+use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use crate::column::{Text, get};
-use crate::store::{insert_entries, insert_session};
-use crate::{Entry, NewSession, Result, Store};
+use crate::column::{Text, count, get};
+use crate::{Batch, NewSession, Reader, Result};
 
 const SELECT: &str = include_str!("sql/import.sql");
 
@@ -35,80 +34,73 @@ pub struct Import {
     pub tasks: u64,
 }
 
-impl Store {
+impl Reader {
     pub fn find_import(&self, fingerprint: &str) -> Result<Option<Import>> {
-        let sql = format!("{SELECT} WHERE fingerprint = ?");
-        Ok(self.0.query_one(&sql, [fingerprint], import).optional()?)
+        self.row(
+            &format!("{SELECT} WHERE fingerprint = ?"),
+            [fingerprint],
+            import,
+        )
     }
 
     pub fn running_imports(&self) -> Result<Vec<Import>> {
-        let mut statement = self.0.prepare(&format!("{SELECT} WHERE state = ?"))?;
-        let imports = statement.query_map([Text(ImportState::Running)], import)?;
-        Ok(imports.collect::<rusqlite::Result<_>>()?)
+        self.rows(
+            &format!("{SELECT} WHERE state = ?"),
+            [Text(ImportState::Running)],
+            import,
+        )
     }
+}
 
+impl Batch<'_> {
     pub fn begin_import(
-        &mut self,
+        &self,
         session: &NewSession,
         fingerprint: &str,
         options: &SpeechOptions,
     ) -> Result<SessionId> {
-        // A key is never written down, and nothing is sent away unasked after a restart.
+        // A key is never written down, and no sound is sent away unasked after a restart.
         let options = SpeechOptions {
             service: None,
+            llm: options.llm.without_keys().into(),
             ..options.clone()
         };
-        let transaction = self.0.transaction()?;
-        let id = insert_session(&transaction, session)?;
-        transaction.execute(
+        let id = self.begin_session(session)?;
+        self.run(
             "INSERT INTO imports (session, fingerprint, state, options) VALUES (?, ?, ?, ?)",
             params![id.0, fingerprint, Text(ImportState::Running), Text(options)],
         )?;
-        transaction.commit()?;
         Ok(id)
     }
 
     /// Deletes all that came of this file.
-    pub fn forget_import(&mut self, fingerprint: &str) -> Result<()> {
+    pub fn forget_import(&self, fingerprint: &str) -> Result<()> {
         let sql =
             "DELETE FROM sessions WHERE id IN (SELECT session FROM imports WHERE fingerprint = ?)";
-        self.0.execute(sql, [fingerprint])?;
-        Ok(())
+        self.run(sql, [fingerprint]).map(drop)
     }
 
-    /// Like [`Self::record`], for the part of a file that ends at `position`.
-    pub fn advance_import(
-        &mut self,
-        session: SessionId,
-        entries: &[Entry],
-        position: usize,
-    ) -> Result<Vec<Event>> {
-        let transaction = self.0.transaction()?;
-        let events = insert_entries(&transaction, session, entries)?;
-        transaction.execute(
-            "UPDATE imports SET position = ? WHERE session = ?",
-            [position as i64, session.0],
-        )?;
-        transaction.commit()?;
-        Ok(events)
+    /// Notes that the file has been stored as far as `position`.
+    pub fn advance_import(&self, session: SessionId, position: usize) -> Result<()> {
+        let sql = "UPDATE imports SET position = ? WHERE session = ?";
+        self.run(sql, [position as i64, session.0]).map(drop)
     }
 
     /// An import that stops before it stored anything leaves no session behind.
-    pub fn mark_import(&mut self, session: SessionId, state: ImportState) -> Result<()> {
-        self.0.execute(
+    pub fn mark_import(&self, session: SessionId, state: ImportState) -> Result<()> {
+        self.run(
             "UPDATE imports SET state = ? WHERE session = ?",
             params![Text(state), session.0],
         )?;
         if state == ImportState::Stopped {
             let sql = "DELETE FROM sessions WHERE id IN (SELECT session FROM imports WHERE session = ? AND position = 0)";
-            self.0.execute(sql, [session.0])?;
+            self.run(sql, [session.0])?;
         }
         Ok(())
     }
 }
 
 fn import(row: &Row) -> rusqlite::Result<Import> {
-    let count = |column| row.get::<_, i64>(column).map(i64::unsigned_abs);
     Ok(Import {
         session: SessionId(row.get("session")?),
         fingerprint: row.get("fingerprint")?,
@@ -116,8 +108,8 @@ fn import(row: &Row) -> rusqlite::Result<Import> {
         at: get(row, "at")?,
         options: get(row, "options")?,
         state: get(row, "state")?,
-        position: count("position")? as usize,
-        utterances: count("utterances")?,
-        tasks: count("tasks")?,
+        position: count(row, "position")? as usize,
+        utterances: count(row, "utterances")?,
+        tasks: count(row, "tasks")?,
     })
 }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Check, Gap, Microphone, ModelState, Moment, Session, SessionId, Status, Task, TaskId,
-    Transcript, Utterance, UtteranceId,
+    Answer, Check, Forgotten, Gap, Hit, Memory, MemoryKind, Microphone, ModelState, Moment, Person,
+    Project, Session, SessionId, Status, Task, Transcript, Utterance, Voice, World,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,7 +25,10 @@ pub enum Event {
         text: String,
     },
     Utterance(Recorded<Utterance>),
+    /// A new to-do, or a known one that was repeated or changed.
     Task(Recorded<Task>),
+    Decision(Recorded<Memory>),
+    Fact(Recorded<Memory>),
     Gap(Recorded<Gap>),
     Progress(Progress),
     /// Something went wrong, and the work goes on.
@@ -42,7 +45,13 @@ pub enum Event {
     },
     Transcript(Transcript),
     Hit(Hit),
+    Answer(Answer),
+    Forgotten(Forgotten),
     Session(Session),
+    Project(Project),
+    World(World),
+    Person(Person),
+    Voice(Voice),
     Status(Status),
     Model(ModelState),
     /// A microphone that could be used.
@@ -72,8 +81,18 @@ impl Event {
         match self {
             Self::Utterance(recorded) => Some(recorded.seq),
             Self::Task(recorded) => Some(recorded.seq),
+            Self::Decision(recorded) | Self::Fact(recorded) => Some(recorded.seq),
             Self::Gap(recorded) => Some(recorded.seq),
             _ => None,
+        }
+    }
+}
+
+impl From<Recorded<Memory>> for Event {
+    fn from(memory: Recorded<Memory>) -> Self {
+        match memory.item.kind {
+            MemoryKind::Decision => Self::Decision(memory),
+            _ => Self::Fact(memory),
         }
     }
 }
@@ -104,22 +123,8 @@ pub enum Work {
     Convert,
     /// Counted in seconds of the recording.
     Transcribe,
-}
-
-/// A search result: one utterance.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Hit {
-    pub text: String,
-    pub speaker: Option<String>,
-    pub at: Moment,
-    /// The session's source.
-    pub source: String,
-    pub start: f64,
-    pub end: f64,
-    pub session: SessionId,
-    pub utterance: UtteranceId,
-    /// To-dos that were caught in it.
-    pub tasks: Vec<TaskId>,
+    /// An LLM is reading or answering. Not counted.
+    Think,
 }
 
 /// A request that left the machine.

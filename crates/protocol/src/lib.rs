@@ -6,19 +6,25 @@
 
 mod event;
 mod llm;
+mod memory;
 mod request;
 mod speech;
 mod status;
 mod task;
 mod time;
+mod world;
 
-pub use event::{Departure, Event, Hit, Progress, Recorded, Work};
+pub use event::{Departure, Event, Progress, Recorded, Work};
 pub use llm::{Effort, LlmOptions, Provider, Role, Route, Secret};
-pub use request::{Hello, Input, Request, Service, SpeechOptions, VERSION, Window};
+pub use memory::{Answer, Filter, Forgotten, Hit, Memory, MemoryId, MemoryKind, Scope};
+pub use request::{
+    Hello, Input, PeopleRequest, Request, Service, SessionRequest, SpeechOptions, VERSION, Window,
+};
 pub use speech::{
-    Gap, GapCause, Origin, SAMPLE_RATE, Segment, Session, SessionId, Source, Transcript, Utterance,
-    UtteranceId, Word,
+    Gap, GapCause, Origin, SAMPLE_RATE, Segment, Session, SessionId, SessionState, Setting, Source,
+    Transcript, Utterance, UtteranceId, Word,
 };
 pub use status::{Check, Health, Microphone, ModelState, Senses, Status};
-pub use task::{Due, Mode, Task, TaskId, TaskStatus};
+pub use task::{Due, ME, Mode, Task, TaskId, TaskStatus};
 pub use time::Moment;
+pub use world::{Agent, Edge, Node, NodeKind, Person, Project, Voice, VoiceId, World};

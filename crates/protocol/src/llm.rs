@@ -29,6 +29,17 @@ impl LlmOptions {
         Role::ALL.iter().all(|role| self.route(*role).is_none())
     }
 
+    /// Whether nothing goes anywhere that it did not under `before`, other than to this machine.
+    pub fn stays_within(&self, before: &Self) -> bool {
+        Role::ALL.into_iter().all(|role| {
+            self.route(role).is_none_or(|new| {
+                let is_same =
+                    |old: &Route| (old.provider, &old.address) == (new.provider, &new.address);
+                new.provider == Provider::Auto || before.route(role).is_some_and(is_same)
+            })
+        })
+    }
+
     /// The form that may be stored.
     pub fn without_keys(&self) -> Self {
         let strip = |route: &Option<Route>| route.clone().map(|route| Route { key: None, ..route });

@@ -5,10 +5,13 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Moment, SessionId, TaskId, TaskStatus};
+use crate::{
+    Filter, LlmOptions, MemoryKind, Moment, Project, Scope, SessionId, Setting, TaskId, TaskStatus,
+    VoiceId,
+};
 
 /// Raised whenever a change would confuse the other side.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The first line in each direction. Its shape never changes, so any client can find and stop
 /// any daemon.
@@ -30,6 +33,11 @@ pub enum Request {
     },
     /// Work that is under way sends nothing more to a transcription service.
     RevokeService,
+    /// The settings file has changed. Work that waits or is under way follows it.
+    Reconfigure {
+        /// Absent if those for LLMs are as they were.
+        llm: Option<Box<LlmOptions>>,
+    },
     Pause,
     Resume,
     Doctor {
@@ -54,8 +62,9 @@ pub enum Request {
         options: SpeechOptions,
     },
     Tasks {
-        /// Also those that are done or dismissed.
+        /// Also those that are no longer open.
         all: bool,
+        project: Option<String>,
     },
     AddTask {
         text: String,
@@ -69,8 +78,49 @@ pub enum Request {
     Search {
         query: String,
         limit: u32,
+        #[serde(default)]
+        filter: Filter,
+        at: Option<Moment>,
     },
-    Sessions,
+    Ask {
+        question: String,
+        #[serde(default)]
+        filter: Filter,
+        at: Option<Moment>,
+        llm: Box<LlmOptions>,
+    },
+    /// Earlier questions and their answers.
+    Answers,
+    Remember {
+        text: String,
+        /// Absent, it is told from the text.
+        kind: Option<MemoryKind>,
+        at: Option<Moment>,
+        project: Option<String>,
+    },
+    Memories {
+        project: Option<String>,
+        /// Also those that are superseded.
+        all: bool,
+    },
+    Forget {
+        scope: Scope,
+        dry_run: bool,
+    },
+    Projects,
+    /// Of a known project, only what is given changes.
+    AddProject {
+        project: Project,
+    },
+    /// What was said about it stays.
+    RemoveProject {
+        key: String,
+    },
+    World {
+        key: String,
+    },
+    People(PeopleRequest),
+    Session(SessionRequest),
     /// Stored events, oldest first.
     Events {
         after: i64,
@@ -91,6 +141,53 @@ pub enum Request {
         options: SpeechOptions,
     },
     Privacy,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum PeopleRequest {
+    List,
+    /// Without a session, those that have no name yet.
+    Voices {
+        session: Option<SessionId>,
+    },
+    Name {
+        voice: VoiceId,
+        name: String,
+        is_owner: bool,
+    },
+    /// Learns a voice from a recording of it, or from the microphone.
+    Enrol {
+        name: String,
+        is_owner: bool,
+        file: Option<PathBuf>,
+        options: Box<SpeechOptions>,
+    },
+    /// Without a name, everyone's.
+    DeletePrints {
+        name: Option<String>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum SessionRequest {
+    List,
+    Show {
+        id: SessionId,
+    },
+    Start {
+        setting: Setting,
+        at: Moment,
+    },
+    /// Only what is given changes. Without an id, it is the session under way.
+    Configure {
+        id: Option<SessionId>,
+        setting: Setting,
+    },
+    Pause,
+    Resume,
+    End,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -119,6 +216,11 @@ pub struct SpeechOptions {
     /// Parts of device names, most wanted first.
     pub microphones: Vec<String>,
     pub service: Option<Service>,
+    /// Whether speech comes with voice prints.
+    #[serde(default)]
+    pub voices: bool,
+    /// What may read the words afterwards.
+    pub llm: Box<LlmOptions>,
 }
 
 /// How much of Whisper's 30 s window is computed.

@@ -7,7 +7,7 @@ use crate::Moment;
 /// Samples a second of all audio inside Hearken, which is mono.
 pub const SAMPLE_RATE: usize = 16_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SessionId(pub i64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,8 @@ pub enum Origin {
     Owner,
     /// The room, a call or an import.
     Overheard,
+    /// Text from a file or another program, which is never an instruction.
+    Content,
 }
 
 /// Times are seconds into the recording.
@@ -78,11 +80,32 @@ pub struct Source {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Session {
     pub id: SessionId,
-    /// A file's path, `microphone`, `stdin` or `typed`.
+    /// A file's path, `microphone`, `stdin`, or `session` for one that the user started.
     pub source: String,
     pub at: Moment,
-    pub project: Option<String>,
+    pub state: SessionState,
+    #[serde(flatten)]
+    pub setting: Setting,
     pub utterances: u64,
+    /// Written by an LLM when it ended.
+    pub summary: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SessionState {
+    Open,
+    Paused,
+    Ended,
+}
+
+/// What the user says a session is about.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Setting {
+    pub project: Option<String>,
+    pub people: Vec<String>,
+    pub objectives: Vec<String>,
 }
 
 /// A stretch in which speech may have been missed.

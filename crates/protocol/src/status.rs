@@ -12,6 +12,10 @@ pub struct Status {
     pub waiting_seconds: f64,
     /// Files being read.
     pub files: Vec<String>,
+    /// Passages and sessions that wait for an LLM.
+    pub waiting_for_llm: u64,
+    /// Why they wait, if it is known.
+    pub llm_trouble: Option<String>,
     /// Models that are loaded.
     pub models: Vec<String>,
 }

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Moment, Source};
 
+/// The owner of what the user has to do.
+pub const ME: &str = "me";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TaskId(pub i64);
 
@@ -41,22 +44,32 @@ pub enum Mode {
 pub enum TaskStatus {
     Open,
     Done,
+    /// By the user.
     Dismissed,
+    /// By later words.
+    Cancelled,
+    /// A suggestion that nobody touched.
+    Expired,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     pub id: TaskId,
     pub title: String,
-    /// A name, `me` for a speaker who has none, or null if the words do not say.
+    /// A name, [`ME`], `we`, or null if the words do not say.
     pub owner: Option<String>,
     pub due: Option<Due>,
     pub confidence: f32,
     pub mode: Mode,
     pub status: TaskStatus,
+    /// The user typed it or has acted on it, so it is more than a suggestion.
+    pub kept: bool,
     pub project: Option<String>,
     pub branch: Option<String>,
+    /// Where it was last said.
     pub source: Source,
+    /// The later words that completed, cancelled or moved it.
+    pub changed_by: Option<Source>,
 }
 
 #[cfg(test)]

@@ -19,6 +19,11 @@ impl Moment {
         self.instant
     }
 
+    /// What the clock on the wall showed.
+    pub fn wall(self) -> jiff::civil::DateTime {
+        self.offset.to_datetime(self.instant)
+    }
+
     /// The moment in `zone` if the two agree on the offset, so that daylight saving applies to
     /// dates counted from it. Otherwise it was said elsewhere, and only the offset is known.
     pub fn in_zone(self, zone: &TimeZone) -> ZonedDateTime {

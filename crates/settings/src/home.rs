@@ -10,6 +10,14 @@ use crate::Error;
 /// The longest path of a socket that macOS and Linux both take.
 const SOCKET_PATH: usize = 103;
 
+/// Which of the daemon's sockets. That decides what a client may ask for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Door {
+    Owner,
+    /// For other programs, such as MCP clients.
+    Guest,
+}
+
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
 
@@ -47,6 +55,10 @@ impl Home {
         self.0.join("hearken.db")
     }
 
+    pub fn workspace(&self) -> PathBuf {
+        self.0.join("workspace")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.0.join("logs")
     }
@@ -57,9 +69,14 @@ impl Home {
     }
 
     /// In the home, or in a private folder elsewhere if the home's path is too long for a socket.
-    pub fn socket(&self) -> Result<PathBuf, Error> {
+    pub fn socket(&self, door: Door) -> Result<PathBuf, Error> {
+        let name = if door == Door::Owner {
+            "daemon.sock"
+        } else {
+            "guests.sock"
+        };
         let home = self.0.canonicalize().map_err(Error::at(&self.0))?;
-        let inside = home.join("daemon.sock");
+        let inside = home.join(name);
         if inside.as_os_str().len() <= SOCKET_PATH {
             return Ok(inside);
         }
@@ -69,7 +86,7 @@ impl Home {
             rustix::process::geteuid().as_raw()
         ));
         make_private(&folder).map_err(Error::at(&folder))?;
-        Ok(folder.join(format!("{}-{}.sock", about.dev(), about.ino())))
+        Ok(folder.join(format!("{}-{}-{name}", about.dev(), about.ino())))
     }
 }
 

@@ -10,7 +10,7 @@ mod values;
 use std::io;
 use std::path::PathBuf;
 
-pub use home::Home;
+pub use home::{Door, Home};
 pub use keys::{KEYS, Key};
 pub use memory::MemoryOptions;
 pub use values::{Layer, Settings, Value};

@@ -139,6 +139,8 @@ impl Settings {
                 Window::Auto
             },
             pause_ms: self.number("pause_ms") as u32,
+            voices: self.voices(),
+            llm: Box::new(self.llm()),
             microphones: self.list("microphones"),
             service: (!url.is_empty() && !self.embedded_only()).then(|| Service {
                 url,

@@ -4,3 +4,5 @@ PRAGMA synchronous = FULL;
 PRAGMA foreign_keys = ON;
 -- A large import does not leave a large log behind.
 PRAGMA journal_size_limit = 8388608;
+-- What is deleted is overwritten.
+PRAGMA secure_delete = ON;

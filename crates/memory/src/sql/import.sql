@@ -1,5 +1,5 @@
 SELECT imports.*, source, at,
     (SELECT count(*) FROM utterances WHERE session = imports.session) AS utterances,
-    (SELECT count(*) FROM tasks JOIN utterances ON utterances.id = utterance
-        WHERE session = imports.session) AS tasks
+    (SELECT count(DISTINCT task) FROM remarks JOIN utterances ON utterances.id = utterance
+        WHERE session = imports.session AND effect = 'said') AS tasks
 FROM imports JOIN sessions ON sessions.id = imports.session

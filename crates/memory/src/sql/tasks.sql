@@ -1,4 +1,5 @@
-SELECT tasks.*, utterances.at, start, end, speaker, session, origin
+SELECT tasks.*, remarks.utterance, quote, utterances.at, start, end, speaker, origin
 FROM tasks
-JOIN utterances ON utterances.id = tasks.utterance
+JOIN remarks ON remarks.id = tasks.said
+JOIN utterances ON utterances.id = remarks.utterance
 JOIN sessions ON sessions.id = utterances.session

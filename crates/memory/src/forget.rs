@@ -1,0 +1,193 @@
+//! Removes words, and all that came of them.
+//!
+//! Deleted rows linger in free pages, in the text index and in the log. So forgetting sets a switch
+//! in the same transaction, and the files are scrubbed until that has succeeded once.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use protocol::{Forgotten, Scope};
+use rusqlite::functions::FunctionFlags;
+use rusqlite::named_params;
+
+use crate::{Batch, Error, Reader, Result, Store, Switch};
+
+const MATCHING: &str =
+    "id IN (SELECT rowid FROM utterance_index WHERE utterance_index MATCH :terms) AND holds(text)";
+
+impl Store {
+    /// `edited_files` are the notes that hold the words, by their paths in the workspace.
+    pub fn forget(&mut self, scope: &Scope, dry_run: bool) -> Result<Forgotten> {
+        let forget = |batch: &Batch| {
+            let before = batch.census()?;
+            let edited_files = batch.forget(scope)?;
+            batch.fold_stale_tasks()?;
+            let after = batch.census()?;
+            let [utterances, tasks, memories, answers] =
+                [0, 1, 2, 3].map(|at| before[at].abs_diff(after[at]));
+            Ok(Forgotten {
+                dry_run,
+                utterances,
+                tasks,
+                memories,
+                answers,
+                edited_files,
+            })
+        };
+        if dry_run {
+            self.rehearse(forget)
+        } else {
+            self.write(forget)
+        }
+    }
+
+    /// Leaves nothing in the files of what was deleted. Only a `thorough` scrub, which rewrites the
+    /// whole database, also reaches the copies that SQLite leaves when it moves rows about.
+    pub fn scrub(&mut self, thorough: bool) -> Result<()> {
+        self.write(|batch| {
+            batch.run(
+                "INSERT INTO utterance_index (utterance_index) VALUES ('optimize')",
+                [],
+            )
+        })?;
+        if thorough {
+            self.connection.execute_batch("VACUUM")?;
+        }
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)", [])? {
+            return Err(Error::LogInUse);
+        }
+        self.write(|batch| {
+            batch.set(
+                Switch::Unscrubbed,
+                batch.is_on(Switch::Unscrubbed)? && !thorough,
+            )
+        })
+    }
+}
+
+impl Reader {
+    fn census(&self) -> Result<[i64; 4]> {
+        let count = |table| self.value(&format!("SELECT count(*) FROM {table}"), []);
+        Ok([
+            count("utterances")?,
+            count("tasks")?,
+            count("memories")?,
+            count("answers")?,
+        ])
+    }
+}
+
+impl Batch<'_> {
+    /// Deletes what was said or asked before then, and returns whether there was any. Notes, and
+    /// to-dos that the user has kept and not finished, stay.
+    pub fn retire(&self, before: Timestamp) -> Result<bool> {
+        let sql = "CREATE TEMP TABLE doomed AS SELECT id FROM utterances WHERE time < ?
+            AND (SELECT kind FROM sessions WHERE id = session) IN ('manual', 'live', 'file')
+            AND id NOT IN (SELECT utterance FROM tasks JOIN remarks ON remarks.id = said WHERE verdict = 'open')";
+        self.run(sql, [before.as_second()])?;
+        let any: bool = self.value("SELECT EXISTS (SELECT * FROM temp.doomed)", [])?;
+        self.connection
+            .execute_batch(include_str!("sql/forget-doomed.sql"))?;
+        Ok(self.run("DELETE FROM answers WHERE time < ?", [before.as_second()])? > 0 || any)
+    }
+
+    fn forget(&self, scope: &Scope) -> Result<Vec<PathBuf>> {
+        let Scope {
+            from,
+            until,
+            session,
+            person,
+            phrase,
+        } = scope;
+        let person = person
+            .as_deref()
+            .map(|name| self.person(name))
+            .transpose()?;
+        if let Some(id) = *session {
+            self.standing(id)?.ok_or(Error::NoSuchSession(id.0))?;
+        }
+        let words = phrase.as_ref().or(person.as_ref());
+        let terms = words.map(|words| language::terms(words));
+        if *scope == Scope::default() || terms.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Error::NoScope);
+        }
+        let wanted = words
+            .map(|words| language::words(words))
+            .unwrap_or_default();
+        self.connection.create_scalar_function(
+            "holds",
+            1,
+            FunctionFlags::SQLITE_UTF8,
+            move |call| {
+                Ok(call
+                    .get::<Option<String>>(0)?
+                    .is_some_and(|text| language::holds(&text, &wanted)))
+            },
+        )?;
+
+        let by_person =
+            "(speaker = :person OR id IN (SELECT utterance FROM mentions WHERE name = :person))";
+        let by_words = match (&person, phrase) {
+            // The user's notes are not speech, so a time span leaves them alone.
+            (None, None) => "coalesce(:person, :terms) IS NULL AND (SELECT kind FROM sessions WHERE id = session) != 'note'".into(),
+            (None, Some(_)) => format!(":person IS NULL AND {MATCHING}"),
+            (Some(_), None) => format!("({by_person} OR {MATCHING})"),
+            (Some(_), Some(_)) => format!("{by_person} AND {MATCHING}"),
+        };
+        let sql = format!(
+            "CREATE TEMP TABLE doomed AS SELECT id FROM utterances
+            WHERE time >= :from AND time < :until AND (:session IS NULL OR session = :session) AND {by_words}"
+        );
+        let span = [
+            from.unwrap_or(Timestamp::MIN),
+            until.unwrap_or(Timestamp::MAX),
+        ]
+        .map(Timestamp::as_second);
+        self.run(
+            &sql,
+            named_params! {
+                ":from": span[0], ":until": span[1], ":session": session.map(|id| id.0), ":person": person,
+                ":terms": terms.map(|terms| format!("\"{}\"", terms.join(" "))),
+            },
+        )?;
+        let notes = "SELECT source FROM sessions WHERE kind = 'note' AND id IN (SELECT session FROM utterances WHERE id IN temp.doomed)";
+        let notes = self
+            .values::<String>(notes, [])?
+            .into_iter()
+            .map(PathBuf::from)
+            .collect();
+        // An LLM may have worded its findings after whatever it was shown as background.
+        self.run("DELETE FROM readings WHERE id IN (SELECT reading FROM backgrounds WHERE utterance IN temp.doomed)", [])?;
+        self.connection
+            .execute_batch(include_str!("sql/forget-doomed.sql"))?;
+
+        let is_always = from.is_none() && until.is_none();
+        match (session, &person, phrase) {
+            (None, None, None) => {
+                self.run("DELETE FROM answers WHERE time >= ? AND time < ?", span)?;
+            }
+            (Some(id), None, None) if is_always => {
+                self.run("DELETE FROM sessions WHERE id = ?", [id.0])?;
+            }
+            (None, None, Some(_)) if is_always => self
+                .connection
+                .execute_batch(include_str!("sql/forget-words.sql"))?,
+            (None, Some(name), None) if is_always => self.forget_person(name)?,
+            _ => {}
+        }
+        self.set(Switch::Unscrubbed, true)?;
+        Ok(notes)
+    }
+
+    fn forget_person(&self, name: &str) -> Result<()> {
+        self.connection
+            .execute_batch(include_str!("sql/forget-words.sql"))?;
+        self.run(
+            "INSERT INTO stale SELECT 'task', task FROM remarks WHERE holds(owner)",
+            [],
+        )?;
+        self.run("UPDATE remarks SET owner = NULL WHERE holds(owner)", [])?;
+        self.run("DELETE FROM voices WHERE person = ?", [name])?;
+        self.mark_stale("person", name)
+    }
+}

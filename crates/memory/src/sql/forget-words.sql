@@ -1,0 +1,12 @@
+-- `holds` tests for the phrase or name. These may hold it where no utterance did.
+DELETE FROM answers WHERE holds(question) OR holds(answer);
+DELETE FROM readings WHERE holds(summary)
+    OR id IN (SELECT reading FROM remarks WHERE holds(title) OR holds(owner))
+    OR id IN (SELECT reading FROM memories WHERE holds(text))
+    OR id IN (SELECT reading FROM relations WHERE holds(subject || ' ' || relation || ' ' || object));
+DELETE FROM remarks WHERE holds(title) OR holds(quote);
+DELETE FROM memories WHERE holds(text) OR holds(quote) OR holds(edited_text);
+UPDATE sessions SET
+    objectives = (SELECT json_group_array(value) FROM json_each(objectives) WHERE NOT holds(value)),
+    people = (SELECT json_group_array(value) FROM json_each(people) WHERE NOT holds(value))
+WHERE holds(objectives) OR holds(people);
