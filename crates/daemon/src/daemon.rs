@@ -1,27 +1,47 @@
 //! What all of the daemon's threads share.
 
-use std::io;
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::Result;
-use memory::{Reader, Store, Switch};
-use models::network::Ledger;
+use llm::Llm;
+use memory::{Batch, Reader, Sketches, Store, Switch, Workspace};
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use protocol::{Event, Senses, SpeechOptions, Status};
+use protocol::{Event, Senses, SessionId, SpeechOptions, Status};
 use settings::Home;
 use speech::{Engine, Host, Urgency};
 
+use crate::accounts::Accounts;
+use crate::analyst::Analyst;
+use crate::encoders::Encoders;
 use crate::live::Spool;
 use crate::microphone::Microphone;
-use crate::pipeline::now;
+use crate::sessions::Follower;
+use crate::understanding::Minds;
+
+/// Somewhere to send events. It returns `false` once nobody wants them any more.
+pub type Report<'a> = &'a (dyn Fn(Event) -> bool + Sync);
+pub type Announcer = Arc<dyn Fn(Event) -> bool + Send + Sync>;
 
 pub struct Daemon {
     pub home: Home,
     program: PathBuf,
-    store: Mutex<Store>,
+    store: Arc<Mutex<Store>>,
+    accounts: Arc<Accounts>,
+    pub workspace: Workspace,
+    pub sketches: Sketches,
+    pub encoders: Encoders,
+    pub minds: Minds,
+    pub llm: Llm,
+    pub analyst: Analyst,
+    pub followers: Mutex<HashMap<SessionId, Follower>>,
+    /// Something has been stored, so pages may be out of date.
+    pub written: Flag,
+    /// Something may be waiting for an LLM.
+    pub queued: Flag,
     pub microphone: Microphone,
     /// While set, no live sound is taken in from anywhere.
     pub paused: Flag,
@@ -44,6 +64,11 @@ impl Flag {
 
     pub fn set(&self, value: bool) {
         self.0.store(value, Ordering::SeqCst);
+    }
+
+    /// Clears it, and returns whether it was set.
+    pub fn take(&self) -> bool {
+        self.0.swap(false, Ordering::SeqCst)
     }
 }
 
@@ -70,11 +95,24 @@ impl Drop for Listed {
 impl Daemon {
     pub fn open(home: Home) -> Result<Arc<Self>> {
         let store = Store::open(&home.database())?;
+        let paused = Flag(store.is_on(Switch::Paused)?.into());
+        let store = Arc::new(Mutex::new(store));
+        let accounts = Arc::new(Accounts(Arc::clone(&store)));
         Ok(Arc::new(Self {
-            paused: Flag(store.is_on(Switch::Paused)?.into()),
+            paused,
+            workspace: Workspace::new(home.workspace()),
             home,
             program: std::env::current_exe()?,
-            store: Mutex::new(store),
+            store,
+            sketches: Sketches::default(),
+            encoders: Encoders::new(accounts.clone()),
+            minds: Minds::default(),
+            llm: Llm::new(accounts.clone(), accounts.clone()),
+            accounts,
+            analyst: Analyst::default(),
+            followers: Mutex::default(),
+            written: Flag::default(),
+            queued: Flag::default(),
             microphone: Microphone::default(),
             resident: Flag::default(),
             stopping: Flag::default(),
@@ -88,6 +126,28 @@ impl Daemon {
         self.store.lock()
     }
 
+    pub fn write<T>(&self, change: impl FnOnce(&Batch) -> memory::Result<T>) -> memory::Result<T> {
+        let mut store = self.store();
+        let result = store.write(change);
+        self.written.set(true);
+        // An import would otherwise take the lock straight back from live speech.
+        MutexGuard::unlock_fair(store);
+        result
+    }
+
+    /// See [`Workspace::sync`].
+    pub fn sync(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.workspace.sync(&self.store)?)
+    }
+
+    pub fn sync_or_warn(&self, report: Report) {
+        if let Err(error) = self.sync() {
+            report(Event::Warning {
+                message: format!("the workspace is out of date: {error}"),
+            });
+        }
+    }
+
     pub fn reader(&self) -> Result<Reader> {
         Ok(Reader::open(&self.home.database())?)
     }
@@ -99,12 +159,16 @@ impl Daemon {
         urgency: Urgency,
         report: impl Fn(Event) -> bool + Send + Sync + 'static,
     ) -> Result<Engine> {
+        Ok(Engine::start(self.host(report), options, urgency)?)
+    }
+
+    pub fn host(self: &Arc<Self>, report: impl Fn(Event) -> bool + Send + Sync + 'static) -> Host {
         let (daemon, watched) = (Arc::clone(self), Arc::clone(self));
         let revocations = move || watched.revocations.load(Ordering::SeqCst);
         let so_far = revocations();
-        let host = Host {
+        Host {
             program: self.program.clone(),
-            ledger: Arc::clone(self) as _,
+            ledger: self.accounts.clone(),
             may_send: Arc::new(move || revocations() == so_far),
             report: Arc::new(
                 move |event| match report(event) && !daemon.stopping.is_set() {
@@ -112,8 +176,7 @@ impl Daemon {
                     false => ControlFlow::Break(()),
                 },
             ),
-        };
-        Ok(Engine::start(host, options, urgency)?)
+        }
     }
 
     pub fn revoke_service(&self) {
@@ -135,7 +198,12 @@ impl Daemon {
         !self.jobs.lock().is_empty()
     }
 
-    pub fn status(&self) -> Status {
+    pub fn is_importing(&self) -> bool {
+        self.jobs.lock().iter().any(|job| job.fingerprint.is_some())
+    }
+
+    pub fn status(&self) -> Result<Status> {
+        let waiting_for_llm = self.reader()?.llm_queue()?.len() as u64;
         let jobs = self.jobs.lock();
         let waiting = jobs
             .iter()
@@ -144,7 +212,7 @@ impl Daemon {
         let mut models: Vec<_> = jobs.iter().filter_map(|job| job.model.clone()).collect();
         models.sort();
         models.dedup();
-        Status {
+        Ok(Status {
             running: true,
             pid: Some(std::process::id()),
             senses: Senses {
@@ -153,21 +221,9 @@ impl Daemon {
             dashboard_url: None,
             waiting_seconds: audio::seconds(waiting.sum()),
             files: jobs.iter().filter_map(|job| job.file.clone()).collect(),
+            waiting_for_llm,
+            llm_trouble: self.analyst.trouble(),
             models,
-        }
-    }
-}
-
-impl Ledger for Daemon {
-    fn open(&self, url: &str, what: &str) -> io::Result<i64> {
-        self.store()
-            .open_departure((&now()).into(), url, what)
-            .map_err(io::Error::other)
-    }
-
-    fn close(&self, entry: i64, outcome: &str) {
-        if let Err(error) = self.store().close_departure(entry, outcome) {
-            log::warn!("{error}");
-        }
+        })
     }
 }

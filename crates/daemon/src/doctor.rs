@@ -6,11 +6,12 @@ use std::time::Instant;
 use anyhow::{Result, bail, ensure};
 use audio::microphone::{self, Capture};
 use audio::{Clip, samples_in};
-use protocol::{Check, Event, Health, SpeechOptions};
+use protocol::{Check, Event, Health, Role, SpeechOptions};
 use speech::{Catalogue, Urgency};
 
 use crate::client::Client;
 use crate::daemon::Daemon;
+use crate::encoders;
 use crate::server::describe;
 
 const LOW_DISK: u64 = 500_000_000;
@@ -18,13 +19,16 @@ const LOW_DISK: u64 = 500_000_000;
 type Finding = Result<(Health, String)>;
 
 pub fn examine(daemon: &Arc<Daemon>, client: &Client, options: &SpeechOptions) -> Result<()> {
-    let checks: [(&str, &dyn Fn() -> Finding); 6] = [
+    let checks: [(&str, &dyn Fn() -> Finding); 9] = [
         ("processor", &|| Ok(processor(options))),
         ("disk", &|| disk(daemon)),
         ("database", &|| database(daemon)),
         ("model", &|| model(daemon, options)),
+        ("meaning", &|| meaning(daemon)),
+        ("workspace", &|| workspace(daemon)),
         ("microphone", &|| listen_briefly(daemon, options)),
         ("service", &|| Ok(service(options))),
+        ("llm", &|| Ok(llm(daemon, options))),
     ];
     let mut failures = 0;
     for (name, check) in checks {
@@ -87,7 +91,11 @@ fn model(daemon: &Arc<Daemon>, options: &SpeechOptions) -> Finding {
             ),
         ));
     }
-    let mut engine = daemon.engine(options, Urgency::Live, |_| true)?;
+    let options = SpeechOptions {
+        voices: false,
+        ..options.clone()
+    };
+    let mut engine = daemon.engine(&options, Urgency::Live, |_| true)?;
     let began = Instant::now();
     engine.partial(Clip {
         samples: vec![0.0; samples_in(5_000)],
@@ -101,6 +109,45 @@ fn model(daemon: &Arc<Daemon>, options: &SpeechOptions) -> Finding {
             began.elapsed().as_millis()
         ),
     ))
+}
+
+fn meaning(daemon: &Daemon) -> Finding {
+    if !encoders::state(&minilm::ENCODER)?.installed {
+        return Ok((
+            Health::Warning,
+            "not installed yet; `hearken models pull meaning` fetches it".into(),
+        ));
+    }
+    let (model, began) = (daemon.encoders.model(&|_| true)?, Instant::now());
+    model.read(&["Remind me to water the plants tomorrow."]);
+    Ok((
+        Health::Ok,
+        format!("reads a sentence in {} ms", began.elapsed().as_millis()),
+    ))
+}
+
+fn workspace(daemon: &Daemon) -> Finding {
+    daemon.sync()?;
+    Ok((
+        Health::Ok,
+        format!("{} is up to date", daemon.home.workspace().display()),
+    ))
+}
+
+/// No prompt is sent, since that could cost money.
+fn llm(daemon: &Daemon, options: &SpeechOptions) -> (Health, String) {
+    let mut lines = Vec::new();
+    for role in [Role::Fast, Role::Reasoning] {
+        match daemon.llm.describe(&options.llm, role) {
+            Ok(model) => lines.push(format!("{role}: {model}")),
+            Err(error) if error.outlook() == llm::Outlook::Absent => {
+                lines.push(format!("none; {error}"))
+            }
+            Err(error) => return (Health::Warning, error.to_string()),
+        }
+    }
+    lines.dedup_by(|next, first| next.starts_with("none") && first.starts_with("none"));
+    (Health::Ok, lines.join("; "))
 }
 
 /// Only a warning, since recordings and transcripts need no microphone.

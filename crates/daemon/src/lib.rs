@@ -1,15 +1,27 @@
 //! The daemon: it owns the senses and the store, and connects the stages. It holds no algorithms.
 
+mod accounts;
+mod analyst;
+mod catalogue;
+mod chores;
 mod client;
+mod clock;
 mod daemon;
 mod doctor;
+mod encoders;
 mod files;
+mod forgetting;
 mod live;
 mod logs;
 mod microphone;
-mod pipeline;
+mod people;
+mod projects;
+mod recall;
 mod requests;
 mod server;
+mod sessions;
+mod typed;
+mod understanding;
 
 pub use server::{describe, run};
 pub use speech::{WORKER_COMMAND, serve as serve_as_worker};

@@ -4,25 +4,67 @@ use std::io::{ErrorKind, Read};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use memory::Switch;
-use protocol::{Event, ModelState, Request, SessionId, SpeechOptions};
-use speech::{Catalogue, Urgency};
+use protocol::{Event, Origin, Request, SessionId, SpeechOptions};
 
 use crate::client::{Client, Input};
+use crate::clock::{local, now};
 use crate::daemon::Daemon;
-use crate::{doctor, files, live, microphone, pipeline};
+use crate::typed::Typed;
+use crate::{
+    analyst, catalogue, chores, doctor, files, forgetting, live, microphone, people, projects,
+    recall, sessions,
+};
 
-pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: Request, input: Input) -> Result<()> {
+/// A connection that is not the owner's may read memory and add to it, and nothing else.
+fn is_open_to_guests(request: &Request) -> bool {
+    matches!(
+        request,
+        Request::Search { .. }
+            | Request::Ask { .. }
+            | Request::Projects
+            | Request::World { .. }
+            | Request::Tasks { .. }
+            | Request::AddTask { .. }
+            | Request::Remember { .. }
+    )
+}
+
+/// `origin` is that of whatever the client types.
+pub fn answer(
+    daemon: &Arc<Daemon>,
+    client: &Client,
+    origin: Origin,
+    request: Request,
+    input: Input,
+) -> Result<()> {
+    ensure!(
+        origin == Origin::Owner || is_open_to_guests(&request),
+        "only the owner can ask for that"
+    );
+    let (report, status) = (client.reporter(), || {
+        client.send(&Event::Status(daemon.status()?))
+    });
     match request {
-        Request::Status => client.send(&Event::Status(daemon.status())),
-        Request::Start { listen, options } => start(daemon, client, listen, options),
+        Request::Status => status(),
+        Request::Start { listen, options } => {
+            start(daemon, client, listen, options).and_then(|()| status())
+        }
         Request::RevokeService => {
             daemon.revoke_service();
             Ok(())
         }
-        Request::Pause => set_paused(daemon, client, true),
-        Request::Resume => set_paused(daemon, client, false),
+        Request::Reconfigure { llm } => {
+            if let Some(llm) = llm {
+                analyst::change_settings(daemon, &llm)?;
+                daemon.microphone.change_llm(&llm);
+                daemon.queued.set(true);
+            }
+            chores::sweep(daemon)
+        }
+        Request::Pause => set_paused(daemon, client, true).and_then(|()| status()),
+        Request::Resume => set_paused(daemon, client, false).and_then(|()| status()),
         Request::Doctor { options } => doctor::examine(daemon, client, &options),
         Request::Listen {
             input: source,
@@ -42,40 +84,114 @@ pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: Request, input: In
             options,
         } => files::import(daemon, client, &file, at, project, again, &options),
         Request::Transcribe { file, options } => files::transcribe(daemon, client, &file, &options),
-        Request::Tasks { all } => {
-            client.send_all(daemon.reader()?.tasks(all)?.into_iter().map(Event::Task))
+        Request::Tasks { all, project } => {
+            let reader = daemon.reader()?;
+            project
+                .as_deref()
+                .map(|key| reader.project(key))
+                .transpose()?;
+            client.send_all(
+                reader
+                    .tasks(all, project.as_deref())?
+                    .into_iter()
+                    .map(Event::Task),
+            )
         }
         Request::AddTask { text, at, project } => {
-            client.send_all(pipeline::add_task(daemon, &text, at, project)?)
+            client.send(&Typed::new(daemon, &text, origin, at, project)?.add_task(daemon)?)
         }
-        Request::MarkTask { id, status } => {
-            let task = daemon.store().mark_task(id, status)?;
-            client.send(&Event::Task(task))
+        Request::MarkTask { id, status } => client.send(&Event::Task(
+            daemon.write(|batch| batch.mark_task(id, status))?,
+        )),
+        Request::Search {
+            query,
+            limit,
+            filter,
+            at,
+        } => {
+            let (_, hits) = recall::search(
+                daemon,
+                &query,
+                &filter,
+                &at.map_or_else(now, local),
+                limit as usize,
+                &report,
+            )?;
+            client.send_all(hits.into_iter().map(Event::Hit))
         }
-        Request::Search { query, limit } => client.send_all(
-            daemon
-                .reader()?
-                .search(&query, limit)?
-                .into_iter()
-                .map(Event::Hit),
-        ),
-        Request::Sessions => {
-            client.send_all(daemon.reader()?.sessions()?.into_iter().map(Event::Session))
+        Request::Ask {
+            question,
+            filter,
+            at,
+            llm,
+        } => client.send(&Event::Answer(recall::ask(
+            daemon,
+            &question,
+            &filter,
+            &at.map_or_else(now, local),
+            &llm,
+            &report,
+        )?)),
+        Request::Answers => {
+            client.send_all(daemon.reader()?.answers()?.into_iter().map(Event::Answer))
         }
+        Request::Remember {
+            text,
+            kind,
+            at,
+            project,
+        } => client
+            .send(&Typed::new(daemon, &text, origin, at, project)?.remember(daemon, client, kind)?),
+        Request::Memories { project, all } => {
+            daemon.sync_or_warn(&report);
+            let reader = daemon.reader()?;
+            project
+                .as_deref()
+                .map(|key| reader.project(key))
+                .transpose()?;
+            client.send_all(
+                reader
+                    .memories(project.as_deref(), all)?
+                    .into_iter()
+                    .map(Event::from),
+            )
+        }
+        Request::Forget { scope, dry_run } => client.send(&Event::Forgotten(forgetting::forget(
+            daemon, &scope, dry_run,
+        )?)),
+        Request::Projects => {
+            client.send_all(daemon.reader()?.projects()?.into_iter().map(Event::Project))
+        }
+        Request::AddProject { project } => {
+            client.send(&Event::Project(projects::add(daemon, project, &report)?))
+        }
+        Request::RemoveProject { key } => {
+            let project = daemon.write(|batch| batch.remove_project(&key))?;
+            daemon.sync_or_warn(&report);
+            client.send(&Event::Project(project))
+        }
+        Request::World { key } => {
+            client.send(&Event::World(projects::world(daemon, &key, &report)?))
+        }
+        Request::People(request) => people::answer(daemon, client, request),
+        Request::Session(request) => sessions::answer(daemon, client, request),
         Request::Events {
             after,
             session,
             follow,
         } => replay(daemon, client, after, session, follow.then_some(input)),
-        Request::Models { options } => list_models(client, &options, |_| true),
-        Request::PullModel { options } => {
-            daemon.engine(&options, Urgency::Background, client.reporter())?;
-            list_models(client, &options, |model| model.selected)
-        }
+        Request::Models { options } => client.send_all(
+            catalogue::list(daemon, &options)?
+                .into_iter()
+                .map(Event::Model),
+        ),
+        Request::PullModel { options } => client.send_all(
+            catalogue::pull(daemon, client, &options)?
+                .into_iter()
+                .map(Event::Model),
+        ),
         Request::RemoveModel { options } => {
-            let catalogue = Catalogue::open()?;
-            catalogue.remove(&catalogue.choose(&options.model, options.threads)?)?;
-            list_models(client, &options, |model| model.selected)
+            client.send_all(catalogue::remove(&options)?.into_iter().map(Event::Model))
         }
         Request::Microphones { options } => client.send_all(microphone::devices(&options)?),
         Request::Privacy => client.send_all(
@@ -86,16 +202,6 @@ pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: Request, input: In
                 .map(Event::Departure),
         ),
     }
-}
-
-fn list_models(
-    client: &Client,
-    options: &SpeechOptions,
-    wanted: fn(&ModelState) -> bool,
-) -> Result<()> {
-    let catalogue = Catalogue::open()?;
-    let models = catalogue.list(&catalogue.choose(&options.model, options.threads)?);
-    client.send_all(models.into_iter().filter(wanted).map(Event::Model))
 }
 
 fn start(
@@ -111,22 +217,21 @@ fn start(
         wish.options = Some(options);
         wish.at = None;
     })?;
-    daemon.store().set(Switch::Microphone, on)?;
+    daemon.write(|batch| batch.set(Switch::Microphone, on))?;
     daemon.resident.set(true);
-    client.send(&Event::Status(daemon.status()))
+    Ok(())
 }
 
-fn set_paused(daemon: &Arc<Daemon>, client: &Client, paused: bool) -> Result<()> {
+pub fn set_paused(daemon: &Arc<Daemon>, client: &Client, paused: bool) -> Result<()> {
     // The microphone closes even if the disk is full.
     daemon.paused.set(paused);
     let updated = daemon.microphone.update(daemon, Some(client), |_| ());
-    daemon.store().set(Switch::Paused, paused)?;
-    updated?;
-    client.send(&Event::Status(daemon.status()))
+    daemon.write(|batch| batch.set(Switch::Paused, paused))?;
+    updated
 }
 
 /// Reads from the store even when following, so a client can be as slow as it likes.
-fn replay(
+pub fn replay(
     daemon: &Daemon,
     client: &Client,
     mut after: i64,

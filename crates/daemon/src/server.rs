@@ -5,7 +5,7 @@ use std::fs::{self, File, Permissions, TryLockError};
 use std::net::Shutdown;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -13,14 +13,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use parking_lot::Mutex;
-use protocol::Event;
-use settings::Home;
+use protocol::{Event, Origin};
+use settings::{Door, Home};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::client::Client;
 use crate::daemon::Daemon;
-use crate::{files, logs, requests};
+use crate::{chores, files, logs, requests};
 
 const MAX_CONNECTIONS: usize = 64;
 /// A daemon that was started only because a command needed it stays this long for the next one.
@@ -31,6 +31,7 @@ const TICK: Duration = Duration::from_secs(2);
 
 struct Connections {
     open: HashMap<usize, UnixStream>,
+    admitted: usize,
     last_closed: Instant,
 }
 
@@ -46,38 +47,46 @@ pub fn run(home: Home) -> Result<()> {
         other => other.context("cannot lock Hearken's home")?,
     }
     let _logs = logs::start(&home.logs())?;
-    let socket = home.socket()?;
-    let result = serve(home, &socket);
+    let sockets = [
+        (home.socket(Door::Owner)?, Origin::Owner),
+        (home.socket(Door::Guest)?, Origin::Content),
+    ];
+    let result = serve(home, &sockets);
     match &result {
         Ok(()) => log::info!("stopped"),
         Err(error) => log::error!("{error:#}"),
     }
-    // It is gone already if the home was deleted.
-    let _ = fs::remove_file(socket);
+    for (socket, _) in sockets {
+        // It is gone already if the home was deleted.
+        let _ = fs::remove_file(socket);
+    }
     result
 }
 
-fn serve(home: Home, socket: &Path) -> Result<()> {
+fn serve(home: Home, sockets: &[(PathBuf, Origin)]) -> Result<()> {
     let database = home.database();
     let daemon = Daemon::open(home).with_context(|| database.display().to_string())?;
     let (stop, stopped) = mpsc::sync_channel(1);
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
     thread::spawn(move || signals.forever().try_for_each(|_| stop.send(())));
 
-    // With the lock held, any socket that is there was left by a crash.
-    let _ = fs::remove_file(socket);
-    let listener = UnixListener::bind(socket).with_context(|| socket.display().to_string())?;
-    fs::set_permissions(socket, Permissions::from_mode(0o600))?;
     log::info!("version {} started", env!("CARGO_PKG_VERSION"));
     let connections = Arc::new(Mutex::new(Connections {
         open: HashMap::new(),
+        admitted: 0,
         last_closed: Instant::now(),
     }));
+    chores::start(&daemon)?;
     files::resume_imports(&daemon)?;
-    thread::spawn({
-        let (daemon, connections) = (Arc::clone(&daemon), Arc::clone(&connections));
-        move || accept(&listener, &daemon, &connections)
-    });
+    for (socket, origin) in sockets {
+        // With the lock held, any socket that is there was left by a crash.
+        let _ = fs::remove_file(socket);
+        let listener = UnixListener::bind(socket).with_context(|| socket.display().to_string())?;
+        fs::set_permissions(socket, Permissions::from_mode(0o600))?;
+        let (daemon, connections, origin) =
+            (Arc::clone(&daemon), Arc::clone(&connections), *origin);
+        thread::spawn(move || accept(&listener, origin, &daemon, &connections));
+    }
 
     while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) && database.exists() {
         let connections = connections.lock();
@@ -89,11 +98,19 @@ fn serve(home: Home, socket: &Path) -> Result<()> {
         }
     }
     wind_down(&daemon, &connections);
+    if database.exists() {
+        chores::log_failure(chores::write_pages(&daemon));
+    }
     Ok(())
 }
 
-fn accept(listener: &UnixListener, daemon: &Arc<Daemon>, connections: &Arc<Mutex<Connections>>) {
-    for (id, socket) in listener.incoming().enumerate() {
+fn accept(
+    listener: &UnixListener,
+    origin: Origin,
+    daemon: &Arc<Daemon>,
+    connections: &Arc<Mutex<Connections>>,
+) {
+    for socket in listener.incoming() {
         let Ok((copy, socket)) = socket.and_then(|socket| Ok((socket.try_clone()?, socket))) else {
             // Most likely out of file handles, which trying again at once does not cure.
             thread::sleep(TICK);
@@ -104,10 +121,12 @@ fn accept(listener: &UnixListener, daemon: &Arc<Daemon>, connections: &Arc<Mutex
         if daemon.stopping.is_set() || known.open.len() == MAX_CONNECTIONS {
             continue;
         }
+        known.admitted += 1;
+        let id = known.admitted;
         known.open.insert(id, copy);
         let (daemon, connections) = (Arc::clone(daemon), Arc::clone(connections));
         thread::spawn(move || {
-            converse(&daemon, &Client::new(socket));
+            converse(&daemon, &Client::new(socket), origin);
             let mut known = connections.lock();
             known
                 .open
@@ -118,10 +137,10 @@ fn accept(listener: &UnixListener, daemon: &Arc<Daemon>, connections: &Arc<Mutex
     }
 }
 
-fn converse(daemon: &Arc<Daemon>, client: &Client) {
+fn converse(daemon: &Arc<Daemon>, client: &Client, origin: Origin) {
     let answer = || {
         let (request, input) = client.greet()?;
-        requests::answer(daemon, client, request, input)
+        requests::answer(daemon, client, origin, request, input)
     };
     // A decoder may panic on a strange file. That fails the request, and nothing else.
     let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer));

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use protocol::{Event, Hello, Request, VERSION};
 use rustix::process::{Pid, Signal, kill_process};
 use serde::de::DeserializeOwned;
-use settings::Home;
+use settings::{Door, Home};
 
 use crate::launch::Launch;
 
@@ -27,10 +27,14 @@ pub struct Connection {
 impl Connection {
     /// Connects to the daemon, if one is running.
     pub fn find(home: &Home) -> Result<Option<Self>> {
+        Self::find_at(home, Door::Owner)
+    }
+
+    fn find_at(home: &Home, door: Door) -> Result<Option<Self>> {
         if !home.path().exists() {
             return Ok(None);
         }
-        let Ok(socket) = UnixStream::connect(home.socket()?) else {
+        let Ok(socket) = UnixStream::connect(home.socket(door)?) else {
             return Ok(None);
         };
         // This fails only if the daemon has hung up already, which the read then shows.
@@ -50,10 +54,14 @@ impl Connection {
 
     /// Connects to the daemon, starting one with every sense off if need be.
     pub fn open(home: &Home) -> Result<Self> {
+        Self::open_at(home, Door::Owner)
+    }
+
+    pub fn open_at(home: &Home, door: Door) -> Result<Self> {
         home.create()?;
         let (began, mut launch, mut launches) = (Instant::now(), None::<Launch>, 0);
         loop {
-            if let Some(connection) = Self::find(home)? {
+            if let Some(connection) = Self::find_at(home, door)? {
                 return Ok(connection);
             }
             let logs = home.logs();

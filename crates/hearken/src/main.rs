@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod connection;
 mod launch;
+mod mcp;
 mod view;
 
 use std::process::ExitCode;

@@ -7,13 +7,14 @@ use std::thread;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use memory::{Import, ImportState, NewSession};
-use protocol::{Event, Moment, Origin, SpeechOptions};
+use memory::{Import, ImportState, NewSession, SessionKind};
+use protocol::{Event, Moment, Origin, Setting, SpeechOptions};
 
 use super::{Contents, Reading};
 use crate::client::Client;
+use crate::clock::local;
 use crate::daemon::{Daemon, Job, Listed};
-use crate::pipeline::{local, understand};
+use crate::{analyst, people, sessions, understanding};
 
 pub fn import(
     daemon: &Arc<Daemon>,
@@ -29,7 +30,7 @@ pub fn import(
     let fingerprint = models::sha256(reading.open()?)?;
     let _listed = reading.take_turn(&fingerprint);
     if again {
-        daemon.store().forget_import(&fingerprint)?;
+        daemon.write(|batch| batch.forget_import(&fingerprint))?;
     }
     let find = || daemon.store().find_import(&fingerprint);
     if find()?.is_none() {
@@ -37,26 +38,41 @@ pub fn import(
         let saved = Timestamp::try_from(path.metadata()?.modified()?)?
             .to_zoned_datetime(TimeZone::system());
         let session = NewSession {
+            kind: SessionKind::File,
             source: reading.name(),
             origin: Origin::Overheard,
             at: at.unwrap_or((&saved).into()),
-            project,
+            setting: Setting {
+                project,
+                ..Setting::default()
+            },
         };
-        daemon
-            .store()
-            .begin_import(&session, &fingerprint, options)?;
+        daemon.write(|batch| {
+            batch.allow_llm(
+                batch.begin_import(&session, &fingerprint, options)?,
+                &options.llm,
+            )
+        })?;
     }
     let before = find()?.context("the import has vanished")?;
+    daemon.analyst.consent(&options.llm);
     let known = before.state == ImportState::Finished;
     if !known {
+        daemon.write(|batch| {
+            batch
+                .standing(before.session)?
+                .iter()
+                .try_for_each(|session| batch.narrow_llm(session, &options.llm))
+        })?;
         reading.carry_on(&before, Ok(contents))?;
     }
+    daemon.sync_or_warn(&*reading.report);
     let after = find()?.context("the import has vanished")?;
     client.send(&Event::Imported {
         file: reading.name(),
         session: after.session,
-        utterances: after.utterances - before.utterances,
-        tasks: after.tasks - before.tasks,
+        utterances: after.utterances.saturating_sub(before.utterances),
+        tasks: after.tasks.saturating_sub(before.tasks),
         known,
     })
 }
@@ -111,29 +127,36 @@ impl Reading<'_> {
 
     fn carry_on(&self, import: &Import, contents: Result<Contents>) -> Result<()> {
         let (session, zero) = (import.session, local(import.at));
-        self.daemon
-            .store()
-            .mark_import(session, ImportState::Running)?;
+        let (daemon, report) = (self.daemon, &*self.report);
+        daemon.write(|batch| batch.mark_import(session, ImportState::Running))?;
         let result = contents.and_then(|contents| {
+            let model = daemon.encoders.model_or_warn(report);
             self.read(contents, import.position, &mut |part| {
-                let understood = part
-                    .segments
+                let stored = daemon.write(|batch| {
+                    batch.advance_import(session, part.position)?;
+                    people::record(batch, session, &part.turns, &zero)
+                })?;
+                let told = stored
                     .into_iter()
-                    .map(|(segment, language)| understand(segment, language, &zero));
-                let entries: Vec<_> = understood.collect();
-                let events =
-                    self.daemon
-                        .store()
-                        .advance_import(session, &entries, part.position)?;
-                events.into_iter().try_for_each(|event| self.tell(event))
+                    .try_for_each(|utterance| self.tell(Event::Utterance(utterance)));
+                model
+                    .iter()
+                    .try_for_each(|model| understanding::understand(daemon, model, session, report))
+                    .and(told)
             })
         });
         let state = match result {
             Ok(()) => ImportState::Finished,
-            Err(_) if self.daemon.stopping.is_set() => ImportState::Running,
+            Err(_) if daemon.stopping.is_set() => ImportState::Running,
             Err(_) => ImportState::Stopped,
         };
-        self.daemon.store().mark_import(session, state)?;
-        result
+        let mark = || daemon.write(|batch| batch.mark_import(session, state));
+        if state != ImportState::Finished {
+            return mark().map_err(Into::into).and(result);
+        }
+        analyst::read_at_once(daemon, &[session], report, || {
+            sessions::close(daemon, session, report)?;
+            Ok(mark()?)
+        })
     }
 }

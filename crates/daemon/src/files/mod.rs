@@ -15,18 +15,15 @@ use protocol::{Event, Segment, SpeechOptions, Transcript};
 pub use import::{import, resume_imports};
 
 use crate::client::Client;
-use crate::daemon::{Daemon, Job};
+use crate::daemon::{Announcer, Daemon, Job};
+use crate::people::Turn;
 
 /// Segments of a transcript that are stored at a time.
 const PAGE: usize = 500;
 
-/// Somewhere to send events. It returns `false` once nobody wants the work any more.
-type Report = Arc<dyn Fn(Event) -> bool + Send + Sync>;
-
 /// The next stretch of a file.
 struct Part {
-    /// Each with its language, if that is known.
-    segments: Vec<(Segment, Option<String>)>,
+    turns: Vec<Turn>,
     /// Where to carry on after it.
     position: usize,
 }
@@ -40,7 +37,7 @@ struct Reading<'a> {
     daemon: &'a Arc<Daemon>,
     path: &'a Path,
     options: &'a SpeechOptions,
-    report: Report,
+    report: Announcer,
 }
 
 impl<'a> Reading<'a> {
@@ -97,8 +94,12 @@ impl<'a> Reading<'a> {
                 let mut position = position.min(segments.len());
                 segments[position..].chunks(PAGE).try_for_each(|page| {
                     position += page.len();
-                    let segments = page.iter().map(|segment| (segment.clone(), None)).collect();
-                    take(Part { segments, position })
+                    let turns = vec![Turn {
+                        segments: page.to_vec(),
+                        language: None,
+                        print: None,
+                    }];
+                    take(Part { turns, position })
                 })
             }
         }
@@ -124,6 +125,10 @@ pub fn transcribe(
     path: &Path,
     options: &SpeechOptions,
 ) -> Result<()> {
+    let options = &SpeechOptions {
+        voices: false,
+        ..options.clone()
+    };
     let reading = Reading::for_client(daemon, client, path, options);
     let _listed = daemon.list(Job {
         file: Some(reading.name()),
@@ -131,7 +136,16 @@ pub fn transcribe(
     });
     let mut all = Vec::new();
     let result = reading.read(reading.contents()?, 0, &mut |part| {
-        all.extend(part.segments);
+        for Turn {
+            segments, language, ..
+        } in part.turns
+        {
+            all.extend(
+                segments
+                    .into_iter()
+                    .map(|segment| (segment, language.clone())),
+            );
+        }
         Ok(())
     });
     // A file that is damaged near its end still gives what came before.

@@ -7,10 +7,11 @@ use std::thread;
 use anyhow::{Context, Result};
 use audio::{Clip, Cutting, Recording, Segmenter, VoiceDetector, samples_in};
 use protocol::{Event, Progress, Work};
-use speech::Urgency;
+use speech::{Heard, Urgency};
 
 use super::{Part, Reading};
 use crate::daemon::Job;
+use crate::people::Turn;
 
 /// Clips are decoded together until they hold this much sound, or are this many.
 const BATCH_SAMPLES: usize = samples_in(75_000);
@@ -62,16 +63,18 @@ impl Reading<'_> {
             progress(done)?;
             for (clips, reached) in batches {
                 if let Some(position) = clips.last().map(Clip::end) {
-                    let mut segments = Vec::new();
-                    for heard in engine.finish(clips)? {
-                        segments.extend(
-                            heard
-                                .sentences()
-                                .into_iter()
-                                .map(|segment| (segment, heard.language.clone())),
-                        );
-                    }
-                    take(Part { segments, position })?;
+                    let turn = |(part, print): (Heard, _)| Turn {
+                        segments: part.sentences(),
+                        language: part.language,
+                        print,
+                    };
+                    let turns = engine
+                        .finish(clips)?
+                        .into_iter()
+                        .flat_map(Heard::by_speaker)
+                        .map(turn)
+                        .collect();
+                    take(Part { turns, position })?;
                 }
                 progress(reached)?;
             }

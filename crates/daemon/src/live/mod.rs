@@ -1,7 +1,6 @@
 //! Live speech. An ear puts clips into a spool, and on another thread a scribe takes them out.
 
 mod ear;
-mod hesitation;
 mod pace;
 mod scribe;
 mod spool;
@@ -34,6 +33,7 @@ pub fn listen(
     held: bool,
 ) -> Result<()> {
     let engine = daemon.engine(options, Urgency::Live, client.reporter())?;
+    daemon.encoders.model_or_warn(&client.reporter());
     let ready = Event::Ready {
         model: Some(engine.model().into()),
     };
@@ -49,9 +49,10 @@ pub fn listen(
     let scribe = Scribe::new(
         daemon,
         "stdin",
+        &options.llm,
         engine,
         Arc::clone(&spool),
-        client.reporter(),
+        Arc::new(client.reporter()),
     );
 
     let (missed, reading) = thread::scope(|scope| {

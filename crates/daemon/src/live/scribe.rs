@@ -8,46 +8,50 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use audio::{Clip, samples_in};
 use jiff::ZonedDateTime;
-use memory::{NewSession, Store};
-use protocol::{Event, Gap, GapCause, Origin, SessionId};
+use memory::Batch;
+use protocol::{Event, Gap, GapCause, LlmOptions, Moment, SessionId};
 use speech::{Engine, Heard, Look, Steady};
 
-use super::hesitation::Said;
 use super::pace::Pace;
 use super::spool::{Spool, Work};
-use crate::daemon::{Daemon, Job, Listed};
+use crate::analyst::Consent;
+use crate::clock::later;
+use crate::daemon::{Announcer, Daemon, Job, Listed};
 use crate::logs::INTERNAL_ERROR;
-use crate::pipeline::{later, understand};
+use crate::people::{self, Turn};
+use crate::server::describe;
+use crate::sessions::{self, Follower, Stream};
+use crate::{chores, understanding};
 
 /// With this much speech waiting, a smaller model takes over until none is.
 const BEHIND: usize = samples_in(60_000);
 const STORE_RETRY: Duration = Duration::from_secs(1);
 
-pub struct Scribe<A> {
+pub struct Scribe {
     daemon: Arc<Daemon>,
     _listed: Listed,
-    source: &'static str,
+    /// Its session begins with the first thing to store, so that silence leaves no trace.
+    stream: Stream,
+    consent: Consent,
     engine: Engine,
     spool: Arc<Spool>,
-    announce: A,
-    /// Begun with the first thing to store, so that silence leaves no trace.
-    session: Option<SessionId>,
+    announce: Announcer,
     pace: Pace,
     line: Steady,
     /// The final text of these samples, worked out during the closing pause.
     early: Option<(Range<usize>, Heard)>,
-    last: Option<Said>,
     behind: bool,
     missed: usize,
 }
 
-impl<A: Fn(Event) -> bool> Scribe<A> {
+impl Scribe {
     pub fn new(
         daemon: &Arc<Daemon>,
         source: &'static str,
+        llm: &LlmOptions,
         engine: Engine,
         spool: Arc<Spool>,
-        announce: A,
+        announce: Announcer,
     ) -> Self {
         let job = Job {
             model: Some(engine.model().into()),
@@ -57,15 +61,18 @@ impl<A: Fn(Event) -> bool> Scribe<A> {
         Self {
             daemon: Arc::clone(daemon),
             _listed: daemon.list(job),
-            source,
+            stream: Stream {
+                source,
+                session: None,
+                gap: 60 * i64::from(chores::options(daemon).session_gap_minutes),
+            },
+            consent: daemon.analyst.consent(llm),
             engine,
             spool,
             announce,
-            session: None,
             pace: Pace::default(),
             line: Steady::default(),
             early: None,
-            last: None,
             behind: false,
             missed: 0,
         }
@@ -81,6 +88,9 @@ impl<A: Fn(Event) -> bool> Scribe<A> {
                 self.warn(&format!("some speech was lost to {INTERNAL_ERROR}"));
                 Ok(())
             })?;
+        }
+        if let Some(session) = self.stream.session {
+            sessions::leave(&self.daemon, session, &*self.announce)?;
         }
         Ok(self.missed)
     }
@@ -172,21 +182,33 @@ impl<A: Fn(Event) -> bool> Scribe<A> {
     }
 
     fn record(&mut self, heard: Heard, zero: &ZonedDateTime) -> Result<()> {
-        let Some(segment) = heard.whole() else {
+        let turn = |(part, print): (Heard, _)| {
+            Some(Turn {
+                segments: vec![part.whole()?],
+                language: part.language,
+                print,
+            })
+        };
+        let turns: Vec<_> = heard.by_speaker().into_iter().filter_map(turn).collect();
+        let Some(first) = turns.first() else {
             return Ok(());
         };
-        let mut entry = understand(segment, heard.language, zero);
-        let dated = self
-            .last
-            .take()
-            .and_then(|last| last.carry_into(&mut entry));
-        let events =
-            self.store(|store, session| store.record(session, std::slice::from_ref(&entry)))?;
+        let at = (&later(zero, first.segments[0].start)).into();
+        let session = self.store(at, |batch, session| {
+            Ok(people::record(batch, session, &turns, zero)?
+                .into_iter()
+                .map(Event::Utterance)
+                .collect())
+        })?;
         self.line = Steady::default();
-        self.last = Some(Said::new(entry.segment, events));
-        if let Some(task) = dated {
-            self.store(|store, _| Ok(vec![Event::Task(store.date_task(&task)?)]))?;
+        // What cannot be understood now is stored all the same, and is tried again with the next.
+        if let Some(model) = self.daemon.encoders.installed_model()
+            && let Err(error) =
+                understanding::understand(&self.daemon, &model, session, &*self.announce)
+        {
+            self.warn(&describe(&error));
         }
+        self.daemon.queued.set(true);
         Ok(())
     }
 
@@ -205,23 +227,32 @@ impl<A: Fn(Event) -> bool> Scribe<A> {
             end,
             cause,
         };
-        self.store(|store, session| Ok(vec![store.record_gap(gap(session))?]))
-            .map(drop)
+        self.store(at, |batch, session| {
+            Ok(vec![batch.record_gap(gap(session))?])
+        })
+        .map(drop)
     }
 
     /// A full disk or a lock is waited out, while later speech collects in the spool.
     fn store(
         &mut self,
-        write: impl Fn(&mut Store, SessionId) -> memory::Result<Vec<Event>>,
-    ) -> Result<Vec<Event>> {
+        at: Moment,
+        write: impl Fn(&Batch, SessionId) -> memory::Result<Vec<Event>>,
+    ) -> Result<SessionId> {
         let mut warned = false;
         loop {
-            match self.try_to_store(&write) {
-                Ok(events) => {
-                    for event in &events {
-                        (self.announce)(event.clone());
+            let llm = self.daemon.analyst.in_force(&self.consent);
+            let stored = self.daemon.write(|batch| {
+                let session = self.stream.session_at(batch, at, &llm)?;
+                Ok((session, write(batch, session)?))
+            });
+            match stored {
+                Ok((session, events)) => {
+                    self.follow(session);
+                    for event in events {
+                        (self.announce)(event);
                     }
-                    return Ok(events);
+                    return Ok(session);
                 }
                 Err(error)
                     if warned && (self.spool.is_closed() || self.daemon.stopping.is_set()) =>
@@ -239,21 +270,21 @@ impl<A: Fn(Event) -> bool> Scribe<A> {
         }
     }
 
-    fn try_to_store(
-        &mut self,
-        write: impl Fn(&mut Store, SessionId) -> memory::Result<Vec<Event>>,
-    ) -> memory::Result<Vec<Event>> {
-        let mut store = self.daemon.store();
-        let session = match self.session {
-            Some(session) => session,
-            None => *self.session.insert(store.begin_session(&NewSession {
-                source: self.source.into(),
-                origin: Origin::Overheard,
-                at: self.spool.began(),
-                project: None,
-            })?),
+    fn follow(&mut self, session: SessionId) {
+        let follower = Follower {
+            announce: Arc::clone(&self.announce),
+            heard: Instant::now(),
         };
-        write(&mut store, session)
+        self.daemon.followers.lock().insert(session, follower);
+        if let Some(left) = self
+            .stream
+            .session
+            .replace(session)
+            .filter(|left| *left != session)
+        {
+            self.daemon.followers.lock().remove(&left);
+            self.daemon.minds.release(left);
+        }
     }
 
     fn warn(&self, message: &str) {

@@ -13,7 +13,7 @@ use parking_lot::{Condvar, Mutex};
 use protocol::{GapCause, Moment};
 
 use super::pace::{Pace, Step};
-use crate::pipeline::{later, local, now};
+use crate::clock::{later, local, now};
 
 const CAPACITY: usize = samples_in(600_000);
 /// A sender that can wait is kept this close, so that stopping is quick.
@@ -81,10 +81,6 @@ impl Spool {
             at,
             began: at.map_or_else(now, local),
         }
-    }
-
-    pub fn began(&self) -> Moment {
-        (&self.began).into()
     }
 
     pub fn backlog(&self) -> usize {

@@ -15,7 +15,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, bail, ensure};
 use audio::Cutting;
 use parking_lot::{Condvar, Mutex};
-use protocol::{Event, Microphone as State, Moment, SpeechOptions};
+use protocol::{Event, LlmOptions, Microphone as State, Moment, SpeechOptions};
 use speech::Urgency;
 
 use crate::client::{Client, Input};
@@ -127,6 +127,20 @@ impl Microphone {
             options.service = None;
         }
     }
+
+    /// Likewise. What is running follows the change by itself.
+    pub fn change_llm(&self, llm: &LlmOptions) {
+        let (wish, running) = &mut *self.control.lock();
+        let running = running.as_mut().map(|running| &mut running.options);
+        for options in wish
+            .options
+            .iter_mut()
+            .chain(running)
+            .filter(|options| !options.llm.is_off())
+        {
+            *options.llm = llm.clone();
+        }
+    }
 }
 
 /// Progress is for the client that asked. Warnings come later, and are for whoever listens then.
@@ -136,6 +150,9 @@ fn load(
     options: &SpeechOptions,
 ) -> Result<speech::Engine> {
     let (asker, tell) = (client.map(Client::reporter), teller(daemon));
+    if let Some(report) = &asker {
+        daemon.encoders.model_or_warn(report);
+    }
     daemon.engine(options, Urgency::Live, move |event| {
         match (&event, &asker) {
             (Event::Progress(_), Some(report)) => report(event),
@@ -167,9 +184,10 @@ impl Running {
         let scribe = Scribe::new(
             daemon,
             "microphone",
+            &options.llm,
             engine,
             Arc::clone(&spool),
-            teller(daemon),
+            Arc::new(teller(daemon)),
         );
         let capture = thread::spawn({
             let (daemon, stop, preferred) = (
@@ -232,10 +250,16 @@ pub fn listen(
     audio::microphone::best(&options.microphones)?;
     let socket = input.get_ref().try_clone()?;
     let (wish, mut shared) = (microphone.control.lock().0.clone(), false);
-    let service = wish
+    let in_force = wish
         .options
-        .and_then(|options| options.service)
         .filter(|_| wish.background || wish.listeners > 0);
+    ensure!(
+        in_force
+            .as_ref()
+            .is_none_or(|in_force| in_force.llm.stays_within(&options.llm)),
+        "Hearken is listening already, and shows speech to another LLM; `hearken stop` ends that"
+    );
+    let service = in_force.and_then(|options| options.service);
     if let Some(service) = service.filter(|_| options.service.is_none()) {
         bail!(
             "Hearken is listening already, and sends speech to {}; `hearken stop` ends that",

@@ -1,14 +1,18 @@
 //! `config`, which works on the file.
 
-use anyhow::Result;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
 use console::style;
-use protocol::{Event, Microphone, Request};
+use protocol::{Microphone, Request, Role};
 use serde::Serialize;
 use settings::{KEYS, Layer, Settings, Value};
 
 use super::Shell;
 use crate::arguments::{Config, Speech};
 use crate::connection::Connection;
+use crate::view::View;
 
 #[derive(Serialize)]
 struct Setting<'a> {
@@ -18,8 +22,15 @@ struct Setting<'a> {
 }
 
 #[derive(Serialize)]
-struct Location {
+pub struct Location {
     path: String,
+}
+
+impl Location {
+    pub fn print(view: &mut View, path: &Path) -> Result<()> {
+        let path = path.display().to_string();
+        view.print(&Self { path: path.clone() }, &path)
+    }
 }
 
 impl Shell<'_> {
@@ -34,7 +45,7 @@ impl Shell<'_> {
                         _ => key.help.into(),
                     };
                     let text = format!(
-                        "{:22}{:21} {}",
+                        "{:24}{:21} {}",
                         key.name,
                         setting.value.to_string(),
                         style(help).dim()
@@ -49,11 +60,71 @@ impl Shell<'_> {
             }
             Config::Set { key, value } => self.change(&key, Some(&value)),
             Config::Unset { key } => self.change(&key, None),
-            Config::Path => {
-                let path = self.home.config().display().to_string();
-                self.view.print(&Location { path: path.clone() }, &path)
+            Config::Key { role, delete } => self.key(&role, delete),
+            Config::Path => Location::print(self.view, &self.home.config()),
+        }
+    }
+
+    fn key(&mut self, role: &str, delete: bool) -> Result<()> {
+        let role = Role::ALL
+            .into_iter()
+            .find(|known| known.name() == role)
+            .context("there is no such role")?;
+        let settings = Settings::load(&self.home)?;
+        let done = if delete {
+            if settings.delete_key(role)? {
+                "The key is deleted."
+            } else {
+                "There was no key."
+            }
+            .into()
+        } else {
+            let mut key = String::new();
+            if io::stdin().is_terminal() {
+                eprint!("Key: ");
+                key = console::Term::stderr().read_secure_line()?;
+            } else {
+                io::stdin().read_line(&mut key)?;
+            }
+            ensure!(!key.trim().is_empty(), "no key was given");
+            format!(
+                "The key for {} is in the keychain.",
+                settings.store_key(role, key.trim())?
+            )
+        };
+        self.view.note(&done);
+        self.tell_daemon("llm")
+    }
+
+    /// So that work under way follows the setting that has changed.
+    fn tell_daemon(&mut self, key: &str) -> Result<()> {
+        let section = key.split('.').next().unwrap_or(key);
+        let is_for_llms = ["llm", "daily_tokens"].contains(&section)
+            || Role::ALL.iter().any(|role| role.name() == section);
+        let settings = Settings::load(&self.home);
+        let is_revoked = section == "service"
+            || key == "llm"
+                && !settings
+                    .as_ref()
+                    .is_ok_and(|settings| settings.speech().service.is_some());
+        let llm = is_for_llms.then(|| {
+            settings
+                .map(|settings| settings.llm())
+                .unwrap_or_default()
+                .into()
+        });
+        let reconfigure =
+            (is_for_llms || key.ends_with("_days")).then_some(Request::Reconfigure { llm });
+        for request in is_revoked
+            .then_some(Request::RevokeService)
+            .into_iter()
+            .chain(reconfigure)
+        {
+            if let Some(connection) = Connection::find(&self.home)? {
+                self.show_answer(connection, &request)?;
             }
         }
+        Ok(())
     }
 
     fn change(&mut self, key: &str, value: Option<&str>) -> Result<()> {
@@ -68,11 +139,7 @@ impl Shell<'_> {
             connection.next()?;
         }
         Settings::save(&self.home, key, value)?;
-        if key.starts_with("service.")
-            && let Some(connection) = Connection::find(&self.home)?
-        {
-            self.show_answer(connection, &Request::RevokeService)?;
-        }
+        self.tell_daemon(key)?;
 
         let settings = Settings::load(&self.home)?;
         if let Ok(setting) = setting(&settings, key) {
@@ -83,14 +150,9 @@ impl Shell<'_> {
                     .note("That value comes from the environment, which overrides the file.");
             }
         }
-        if let Some(mut connection) = Connection::find(&self.home)? {
-            connection.send(&Request::Status)?;
-            if let Some(Event::Status(status)) = connection.next()?
-                && status.senses.microphone != Microphone::Off
-            {
-                self.view
-                    .note("`hearken start` applies this to the microphone that is on.");
-            }
+        if self.microphone()? != Microphone::Off {
+            self.view
+                .note("`hearken start` applies this to the microphone that is on.");
         }
         Ok(())
     }

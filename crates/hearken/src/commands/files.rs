@@ -113,7 +113,7 @@ impl Shell<'_> {
 }
 
 /// The daemon has another working folder, and its own `/dev/stdin`.
-fn resolve(path: &Path) -> Result<PathBuf> {
+pub fn resolve(path: &Path) -> Result<PathBuf> {
     ensure!(
         path.is_dir() || path.metadata()?.is_file(),
         "it is not a file; `hearken listen -` takes a stream"

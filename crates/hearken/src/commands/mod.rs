@@ -2,14 +2,18 @@
 
 mod config;
 mod files;
+mod forget;
 mod listen;
+mod memory;
 
 use anyhow::Result;
-use protocol::{Event, Request, SessionId, SpeechOptions, Status, TaskId, TaskStatus};
+use protocol::{Event, Microphone, Request, SpeechOptions, Status};
 use settings::{Home, Settings};
 
 use crate::Usage;
-use crate::arguments::{Config, Ids, Models, Sessions, Speech, Tasks, UserCommand};
+use crate::arguments::{
+    Config, Memories, Models, People, Projects, Sessions, Speech, Tasks, UserCommand,
+};
 use crate::connection::Connection;
 use crate::view::View;
 
@@ -42,33 +46,31 @@ pub fn run(command: UserCommand, view: &mut View) -> Result<()> {
             format,
             speech,
         } => shell.transcribe(&files, format, &speech),
-        UserCommand::Tasks { action } => shell.tasks(action.unwrap_or(Tasks::List { all: false })),
-        UserCommand::Search { query, limit } => shell.list(
-            &Request::Search {
-                query: query.join(" "),
-                limit,
-            },
-            "Nothing was found.",
-        ),
-        UserCommand::Session {
-            action: None | Some(Sessions::List),
-        } => shell.list(
-            &Request::Sessions,
-            "No sessions yet. `hearken listen` begins one.",
-        ),
-        UserCommand::Session {
-            action: Some(Sessions::Show { id }),
-        } => {
-            let request = Request::Events {
-                after: 0,
-                session: Some(SessionId(id)),
-                follow: false,
-            };
-            shell.list(
-                &request,
-                "Nothing is stored under that number. `hearken session` lists them.",
-            )
+        UserCommand::Tasks { action } => shell.tasks(action.unwrap_or(Tasks::List {
+            all: false,
+            project: None,
+        })),
+        UserCommand::Search {
+            query,
+            limit,
+            filter,
+        } => shell.search(query.join(" "), limit, filter),
+        UserCommand::Ask { history: true, .. } => {
+            shell.view.show_questions();
+            shell.list(&Request::Answers, "Nothing has been asked yet.")
         }
+        UserCommand::Ask {
+            question, filter, ..
+        } => shell.answer(question.join(" "), filter),
+        UserCommand::Memory { action } => shell.memories(action.unwrap_or(Memories::List {
+            all: false,
+            project: None,
+        })),
+        UserCommand::Mcp => crate::mcp::serve(shell.home),
+        UserCommand::Projects { action } => shell.projects(action.unwrap_or(Projects::List)),
+        UserCommand::People { action } => shell.people(action.unwrap_or(People::List)),
+        UserCommand::Session { action } => shell.session(action.unwrap_or(Sessions::List)),
+        UserCommand::Forget(forget) => shell.forget(forget),
         UserCommand::Events { after, follow } => shell.ask(&Request::Events {
             after,
             session: None,
@@ -143,38 +145,26 @@ impl Shell<'_> {
         Ok(())
     }
 
-    /// Returns how many events there were.
+    /// Returns how many results there were.
     fn show_answer(&mut self, mut connection: Connection, request: &Request) -> Result<usize> {
         connection.send(request)?;
         let mut count = 0;
         while let Some(event) = connection.next()? {
             self.view.show(&event)?;
-            count += 1;
+            count += usize::from(!matches!(event, Event::Progress(_) | Event::Warning { .. }));
         }
         Ok(count)
     }
 
-    fn tasks(&mut self, action: Tasks) -> Result<()> {
-        let (Ids { ids }, status) = match action {
-            Tasks::List { all } => return self.list(&Request::Tasks { all }, "Nothing to do."),
-            Tasks::Add { text, project, at } => {
-                // This terminal's zone may not be the daemon's.
-                let at = at.at.unwrap_or((&jiff::ZonedDateTime::now()).into());
-                return self.ask(&Request::AddTask {
-                    text: text.join(" "),
-                    at: Some(at),
-                    project,
-                });
-            }
-            Tasks::Done(ids) => (ids, TaskStatus::Done),
-            Tasks::Dismiss(ids) => (ids, TaskStatus::Dismissed),
-            Tasks::Reopen(ids) => (ids, TaskStatus::Open),
+    /// It starts no daemon.
+    fn microphone(&self) -> Result<Microphone> {
+        let Some(mut connection) = Connection::find(&self.home)? else {
+            return Ok(Microphone::Off);
         };
-        ids.into_iter().try_for_each(|id| {
-            self.ask(&Request::MarkTask {
-                id: TaskId(id),
-                status,
-            })
+        connection.send(&Request::Status)?;
+        Ok(match connection.next()? {
+            Some(Event::Status(status)) => status.senses.microphone,
+            _ => Microphone::Off,
         })
     }
 

@@ -54,7 +54,15 @@ impl Footer {
     pub fn follow(&mut self, event: &Event) {
         match (event, &mut self.live, &self.bar) {
             (Event::Progress(progress), None, _) => self.advance(progress),
-            (Event::Utterance(_) | Event::Task(_) | Event::Warning { .. }, None, _) => {}
+            (
+                Event::Utterance(_)
+                | Event::Task(_)
+                | Event::Decision(_)
+                | Event::Fact(_)
+                | Event::Warning { .. },
+                None,
+                _,
+            ) => {}
             (_, Some(live), Some(bar)) if !bar.is_hidden() => {
                 live.follow(event);
                 bar.set_message(live.line(usize::from(Term::stderr().size().1)));
@@ -156,6 +164,7 @@ fn bar_for(progress: &Progress) -> ProgressBar {
             "Fetching",
             "{msg} {wide_bar:.cyan/dim} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
         ),
+        (Work::Think, _) => ("Asking", "{msg} {spinner:.cyan}"),
         (Work::Convert, _) => ("Preparing", "{msg} {spinner:.cyan}"),
         (Work::Transcribe, Some(_)) => {
             ("Hearing", "{msg} {wide_bar:.cyan/dim} {heard} of {length}")

@@ -5,9 +5,11 @@ use jiff::ZonedDateTime;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use protocol::{
-    Check, Due, Event, Gap, GapCause, Health, Hit, Microphone, ModelState, Moment, Status, Task,
+    Check, Due, Event, Gap, GapCause, Health, Microphone, ModelState, Moment, Status, Task,
     TaskStatus,
 };
+
+use super::memory;
 
 /// How to say when something was said.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +26,7 @@ pub fn render(event: &Event, clock: Clock) -> String {
         Clock::Day => style(local(at).strftime("%H:%M:%S").to_string()).dim(),
         Clock::Recording => style(format!("{:>8}", minutes(start))).dim(),
     };
+    let indent = if clock == Clock::Calendar { 0 } else { 10 };
     match event {
         Event::Utterance(stored) => {
             let segment = &stored.item.segment;
@@ -33,8 +36,10 @@ pub fn render(event: &Event, clock: Clock) -> String {
                 said(segment.speaker.as_deref(), &segment.text)
             )
         }
-        Event::Task(stored) if clock == Clock::Calendar => task(&stored.item),
-        Event::Task(stored) => format!("{:10}{}", "", task(&stored.item)),
+        Event::Task(stored) => format!("{:indent$}{}", "", task(&stored.item)),
+        Event::Decision(stored) | Event::Fact(stored) => {
+            format!("{:indent$}{}", "", memory::memory(&stored.item))
+        }
         Event::Gap(stored) => format!(
             "{}  {}",
             when(stored.item.at, stored.item.start),
@@ -59,16 +64,14 @@ pub fn render(event: &Event, clock: Clock) -> String {
             );
             format!("{} {}: {counts}", style("✓").green(), printable(file))
         }
-        Event::Hit(found) => hit(found),
-        Event::Session(session) => {
-            let count = style(counted(session.utterances, "utterance")).dim();
-            format!(
-                "{:>4}  {}  {}  {count}",
-                session.id.0,
-                when(session.at, 0.0),
-                printable(&session.source)
-            )
-        }
+        Event::Hit(found) => memory::hit(found),
+        Event::Answer(answer) => memory::answer(answer),
+        Event::Forgotten(forgotten) => memory::forgotten(forgotten),
+        Event::Session(session) => memory::session(session),
+        Event::Project(project) => memory::project(project),
+        Event::World(world) => memory::world(world),
+        Event::Person(person) => memory::person(person),
+        Event::Voice(voice) => memory::voice(voice),
         Event::Status(state) => status(state),
         Event::Model(state) => model(state),
         Event::Device { name, selected } => format!("{} {}", pointer(*selected), printable(name)),
@@ -114,15 +117,15 @@ fn local(moment: Moment) -> ZonedDateTime {
     moment.in_zone(&TimeZone::system())
 }
 
-fn date_and_time(moment: Moment) -> String {
+pub fn date_and_time(moment: Moment) -> String {
     local(moment).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
-fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn said(speaker: Option<&str>, text: &str) -> String {
+pub fn said(speaker: Option<&str>, text: &str) -> String {
     match speaker {
         Some(name) => format!("{}: {}", style(printable(name)).cyan(), printable(text)),
         None => printable(text),
@@ -134,7 +137,9 @@ fn task(task: &Task) -> String {
     let (mark, title) = match task.status {
         TaskStatus::Open => (style("☐").yellow(), title.bold()),
         TaskStatus::Done => (style("✓").green(), title),
-        TaskStatus::Dismissed => (style("✗").dim(), title.dim()),
+        TaskStatus::Dismissed | TaskStatus::Cancelled | TaskStatus::Expired => {
+            (style("✗").dim(), title.dim())
+        }
     };
     let mut line = format!("{mark} {} {title}", style(format!("#{}", task.id.0)).dim());
     if let Some(due) = task.due {
@@ -159,10 +164,16 @@ fn task(task: &Task) -> String {
             }
         );
     }
+    if matches!(task.status, TaskStatus::Cancelled | TaskStatus::Expired) {
+        line += &format!(
+            "  {}",
+            style(format!("{:?}", task.status).to_lowercase()).dim()
+        );
+    }
     let others = task
         .owner
         .iter()
-        .filter(|owner| *owner != "me")
+        .filter(|owner| *owner != protocol::ME)
         .chain(&task.project);
     others.fold(line, |line, name| {
         format!("{line}  {}", style(printable(name)).cyan())
@@ -193,23 +204,6 @@ fn gap(gap: &Gap) -> String {
     )
 }
 
-fn hit(hit: &Hit) -> String {
-    let place = match hit.source.rsplit_once('/') {
-        Some((_, file)) => format!("{} at {}", printable(file), minutes(hit.start)),
-        None => printable(&hit.source),
-    };
-    let about = format!(
-        "{}  {place}, session {}",
-        date_and_time(hit.at),
-        hit.session.0
-    );
-    format!(
-        "{}\n  {}",
-        said(hit.speaker.as_deref(), &hit.text),
-        style(about).dim()
-    )
-}
-
 fn status(status: &Status) -> String {
     let Some(pid) = status.pid else {
         return "Hearken is not running.".into();
@@ -226,6 +220,12 @@ fn status(status: &Status) -> String {
         rows.push((
             "Waiting",
             format!("{} of speech", minutes(status.waiting_seconds)),
+        ));
+    }
+    if let Some(trouble) = &status.llm_trouble {
+        rows.push((
+            "LLM",
+            format!("{}; {} waiting", printable(trouble), status.waiting_for_llm),
         ));
     }
     let heading = format!(

@@ -2,6 +2,7 @@
 
 mod footer;
 mod lines;
+mod memory;
 
 use std::io::{self, Write};
 
@@ -23,6 +24,8 @@ pub fn is_broken_pipe(error: &anyhow::Error) -> bool {
 pub struct View {
     json: bool,
     clock: Clock,
+    /// An answer is shown under its question.
+    with_questions: bool,
     footer: Footer,
     /// The last state that was mentioned, while listening.
     microphone: Option<Microphone>,
@@ -33,6 +36,7 @@ impl View {
         Self {
             json,
             clock: Clock::Calendar,
+            with_questions: false,
             footer: Footer::default(),
             microphone: None,
         }
@@ -41,6 +45,10 @@ impl View {
     /// Shows utterances with their place in the recording.
     pub fn count_from_start(&mut self) {
         self.clock = Clock::Recording;
+    }
+
+    pub fn show_questions(&mut self) {
+        self.with_questions = true;
     }
 
     /// Shows utterances with the time of day, and the level and the live words below them.
@@ -61,6 +69,9 @@ impl View {
                 printable(message)
             )),
             Event::Microphone(state) if !self.json => self.mention(state),
+            Event::Answer(answer) if self.with_questions => {
+                self.print(event, &memory::earlier_answer(answer))?
+            }
             _ => self.print(event, &lines::render(event, self.clock))?,
         }
         Ok(())

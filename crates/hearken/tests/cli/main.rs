@@ -1,16 +1,24 @@
-//! Runs the real program, with the real whisper-base, on synthesised speech.
+//! Runs the real program, with the real models, on synthesised speech.
 #![expect(clippy::unwrap_used, reason = "helpers of tests")]
 
 mod daemon;
+mod forgetting;
 mod listening;
+mod llm;
+mod mcp;
 #[cfg(target_os = "linux")]
 mod microphone;
 mod models;
+mod people;
+mod recall;
 mod recordings;
 mod service;
+mod sessions;
 mod settings;
 mod tasks;
 mod transcripts;
+mod understanding;
+mod workspace;
 
 use serde_json::Value;
 use testbed::{Product, noise, speak};
@@ -22,6 +30,44 @@ const REMARK: &str = "I think this is a very interesting question.";
 
 fn hearken() -> Product {
     Product::new(env!("CARGO_BIN_EXE_hearken")).unwrap()
+}
+
+/// Imports these lines as a transcript of their own, said at `at`.
+fn tell(product: &Product, at: &str, lines: &str, flags: &[&str]) -> Vec<Value> {
+    let file = tempfile::Builder::new()
+        .suffix(".txt")
+        .tempfile_in(product.file(""))
+        .unwrap();
+    let lines: Vec<_> = lines.lines().map(str::trim).collect();
+    std::fs::write(&file, lines.join("\n")).unwrap();
+    product
+        .json(
+            &[
+                &["import", file.path().to_str().unwrap(), "--at", at],
+                flags,
+            ]
+            .concat(),
+        )
+        .unwrap()
+}
+
+/// One field of each line that a command prints.
+fn column(product: &Product, arguments: &[&str], field: &str) -> Vec<String> {
+    let text = |line: &Value| {
+        line[field]
+            .as_str()
+            .map_or(line[field].to_string(), Into::into)
+    };
+    product.json(arguments).unwrap().iter().map(text).collect()
+}
+
+/// Runs SQL on the database of a daemon that has been stopped.
+fn tamper(product: &Product, sql: &str) {
+    product.json(&["stop"]).unwrap();
+    rusqlite::Connection::open(product.file("home/hearken.db"))
+        .unwrap()
+        .execute_batch(sql)
+        .unwrap();
 }
 
 fn say(text: &str) -> Vec<f32> {

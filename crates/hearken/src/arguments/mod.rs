@@ -1,15 +1,23 @@
 //! Every command and flag, and their help.
 
+mod memory;
+mod time;
+
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use jiff::tz::TimeZone;
-use protocol::Moment;
+
+pub use memory::*;
+pub use time::{At, Span};
 
 /// Commands in the order of the help, under what the user wants from them.
-pub const GROUPS: [(&str, &[&str]); 4] = [
+pub const GROUPS: [(&str, &[&str]); 5] = [
     ("Hear", &["listen", "import", "transcribe"]),
-    ("Recall", &["tasks", "search", "session", "events"]),
+    (
+        "Recall",
+        &["tasks", "search", "ask", "memory", "mcp", "events"],
+    ),
+    ("Organise", &["projects", "people", "session", "forget"]),
     (
         "Run in the background",
         &["start", "status", "pause", "resume", "stop"],
@@ -79,25 +87,39 @@ pub enum UserCommand {
         #[command(flatten)]
         speech: Speech,
     },
-    /// List, add, complete and dismiss to-dos
+    /// List, add, keep, complete and dismiss to-dos
     Tasks {
         #[command(subcommand)]
         action: Option<Tasks>,
     },
-    /// Find what was said
+    /// Find what was said or noted, by words and meaning
     Search {
-        /// Words to look for; those between double quotes must stand together
+        /// Words or a question, perhaps with a speaker and a time; words between double quotes must stand together
         #[arg(required = true)]
         query: Vec<String>,
         /// The most hits to show
         #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=100_000))]
         limit: u32,
+        #[command(flatten)]
+        filter: Filter,
     },
-    /// List sessions, or read one
-    Session {
+    /// Answer a question, with the words that were said
+    Ask {
+        #[arg(required_unless_present = "history")]
+        question: Vec<String>,
+        /// Show the earlier questions and answers instead
+        #[arg(long, conflicts_with = "question")]
+        history: bool,
+        #[command(flatten)]
+        filter: Filter,
+    },
+    /// List and add decisions and facts
+    Memory {
         #[command(subcommand)]
-        action: Option<Sessions>,
+        action: Option<Memories>,
     },
+    /// Offer memory to Claude Code and other MCP clients
+    Mcp,
     /// Print everything stored, in order
     Events {
         /// Start after this sequence number
@@ -107,6 +129,26 @@ pub enum UserCommand {
         #[arg(long, short)]
         follow: bool,
     },
+    /// Register projects, and read their world models
+    Projects {
+        #[command(subcommand)]
+        action: Option<Projects>,
+    },
+    /// List people, and name and enrol voices
+    People {
+        #[command(subcommand)]
+        action: Option<People>,
+    },
+    /// List, read, start and end sessions
+    Session {
+        #[command(subcommand)]
+        action: Option<Sessions>,
+    },
+    /// Remove words for good, and all that came from them
+    #[command(
+        after_help = "Where several conditions are given, only what meets them all is removed."
+    )]
+    Forget(Forget),
     /// Start Hearken, with the senses that were left on
     Start {
         /// Switch the microphone on
@@ -131,57 +173,17 @@ pub enum UserCommand {
         #[command(subcommand)]
         action: Option<Config>,
     },
-    /// List, fetch and remove speech models
+    /// List, fetch and remove models
     Models {
         #[command(subcommand)]
         action: Option<Models>,
     },
     /// List the microphones, in the order of preference
     Microphones,
-    /// Try the microphone, the model and the database
+    /// Try the microphone, the models and the database
     Doctor,
     /// List every request that left this machine
     Privacy,
-}
-
-#[derive(Subcommand)]
-pub enum Tasks {
-    /// Show the open to-dos
-    List {
-        /// Also those that are done or dismissed
-        #[arg(long)]
-        all: bool,
-    },
-    /// Add one; a date in the text becomes its due date
-    Add {
-        #[arg(required = true)]
-        text: Vec<String>,
-        /// File it under this project
-        #[arg(long, value_name = "KEY")]
-        project: Option<String>,
-        #[command(flatten)]
-        at: At,
-    },
-    /// Mark to-dos as done
-    Done(Ids),
-    /// Drop to-dos that are not wanted
-    Dismiss(Ids),
-    /// Put to-dos back on the list
-    Reopen(Ids),
-}
-
-#[derive(Args)]
-pub struct Ids {
-    #[arg(required = true, value_name = "ID")]
-    pub ids: Vec<i64>,
-}
-
-#[derive(Subcommand)]
-pub enum Sessions {
-    /// Show every session
-    List,
-    /// Print what was said in one
-    Show { id: i64 },
 }
 
 #[derive(Subcommand)]
@@ -194,6 +196,14 @@ pub enum Config {
     Set { key: String, value: String },
     /// Return a setting to its default
     Unset { key: String },
+    /// Put an LLM's key into the keychain; it is read from standard input
+    Key {
+        #[arg(value_parser = ["fast", "reasoning", "vision"])]
+        role: String,
+        /// Take it out again
+        #[arg(long)]
+        delete: bool,
+    },
     /// Print where the settings file is
     Path,
 }
@@ -202,7 +212,7 @@ pub enum Config {
 pub enum Models {
     /// Show the models, and which are installed
     List,
-    /// Fetch a model, by default the selected one
+    /// Fetch a model, by default the selected one for speech
     Pull { model: Option<String> },
     /// Delete a model from the cache
     Remove { model: String },
@@ -213,13 +223,6 @@ pub enum Format {
     Txt,
     Srt,
     Vtt,
-}
-
-#[derive(Args)]
-pub struct At {
-    /// As if said at this time, such as 2027-03-05T09:30; without an offset it is local
-    #[arg(long, value_name = "TIME", value_parser = moment)]
-    pub at: Option<Moment>,
 }
 
 #[derive(Args, Default)]
@@ -233,19 +236,6 @@ pub struct Speech {
     /// Threads for recognition
     #[arg(long, value_name = "N")]
     pub threads: Option<String>,
-}
-
-fn moment(text: &str) -> Result<Moment, String> {
-    let local = || {
-        let time = text
-            .parse::<jiff::civil::DateTime>()?
-            .to_zoned_datetime(TimeZone::system())?;
-        Ok(Moment::from(&time))
-    };
-    let parsed = text.parse().or_else(|_| local());
-    parsed.map_err(|_: jiff::Error| {
-        "write it like 2027-03-05, 2027-03-05T09:30 or 2027-03-05T09:30:00+01:00".into()
-    })
 }
 
 /// clap cannot group commands, so the list is laid out here from their own descriptions.

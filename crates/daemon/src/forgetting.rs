@@ -1,0 +1,32 @@
+//! `forget`, which answers only once the words are gone from every file.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use protocol::{Forgotten, Scope};
+
+use crate::daemon::{Daemon, Job};
+
+pub fn forget(daemon: &Arc<Daemon>, scope: &Scope, dry_run: bool) -> Result<Forgotten> {
+    let _listed = daemon.list(Job::default());
+    // So that the user's latest edits are known. A page that cannot be written is reported below.
+    let _ = daemon.sync();
+    let mut forgotten = daemon.store().forget(scope, dry_run)?;
+    let mut edited: Vec<_> = forgotten
+        .edited_files
+        .iter()
+        .map(|note| daemon.workspace.path(note))
+        .collect();
+    if !dry_run {
+        daemon.minds.clear();
+        let synced = daemon.sync();
+        daemon.store().scrub(true)?;
+        edited.extend(
+            synced.context("the words are gone from the database, but not from this file")?,
+        );
+    }
+    edited.sort();
+    edited.dedup();
+    forgotten.edited_files = edited;
+    Ok(forgotten)
+}

@@ -1,0 +1,94 @@
+//! Registers projects, and shows what is known of one.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use protocol::{Project, World};
+
+use crate::daemon::{Daemon, Report};
+
+const LONGEST_BYTES: usize = 2000;
+const MOST_ALIASES: usize = 50;
+
+pub fn add(daemon: &Daemon, mut project: Project, report: Report) -> Result<Project> {
+    let mut texts = project
+        .about
+        .iter()
+        .chain(&project.aliases)
+        .chain(&project.test);
+    ensure!(
+        project.aliases.len() <= MOST_ALIASES && texts.all(|text| text.len() <= LONGEST_BYTES),
+        "a project can have up to {MOST_ALIASES} aliases, and each of its texts up to {LONGEST_BYTES} bytes"
+    );
+    let known = daemon.store().project(&project.key).unwrap_or_default();
+    if let Some(path) = &project.path {
+        ensure!(path.is_dir(), "{} is not a folder", path.display());
+        if let Some(other) = known.path.filter(|other| other != path && other.exists()) {
+            anyhow::bail!(
+                "\"{}\" is the key of {} already; choose another with --key",
+                known.key,
+                other.display()
+            );
+        }
+        project.about = project.about.or(known.about).or_else(|| description(path));
+    }
+    let project = daemon.write(|batch| batch.add_project(project))?;
+    daemon.sync_or_warn(report);
+    Ok(project)
+}
+
+/// The first paragraph of prose in its README.
+fn description(folder: &Path) -> Option<String> {
+    let is_readme = |entry: &fs::DirEntry| {
+        entry.path().is_file()
+            && entry
+                .path()
+                .file_stem()
+                .is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
+    };
+    let readme = fs::read_dir(folder)
+        .ok()?
+        .flatten()
+        .filter(is_readme)
+        .map(|entry| entry.path())
+        .min()?;
+    let mut bytes = Vec::new();
+    File::open(readme)
+        .ok()?
+        .take(1 << 16)
+        .read_to_end(&mut bytes)
+        .ok()?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let is_prose = |line: &&str| {
+        line.starts_with(|letter: char| letter.is_alphanumeric() || letter == '*')
+            && line.contains(' ')
+    };
+    let paragraph: Vec<_> = text
+        .lines()
+        .skip_while(|line| !is_prose(line))
+        .take_while(|line| !line.trim().is_empty())
+        .collect();
+    let paragraph = paragraph.join(" ");
+    (!paragraph.is_empty()).then(|| paragraph[..paragraph.floor_char_boundary(500)].into())
+}
+
+pub fn world(daemon: &Daemon, key: &str, report: Report) -> Result<World> {
+    daemon.sync_or_warn(report);
+    let reader = daemon.reader()?;
+    let project = reader.project(key)?;
+    let page = daemon
+        .workspace
+        .path(format!("projects/{}.md", project.key));
+    let markdown = match fs::read(&page) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            reader.page(&format!("projects/{}.md", project.key))?
+        }
+        other => encoding_rs::UTF_8
+            .decode(&other.with_context(|| page.display().to_string())?)
+            .0
+            .into(),
+    };
+    Ok(reader.world(project, markdown)?)
+}

@@ -1,0 +1,227 @@
+//! The commands that read and shape memory.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+
+use super::{At, Span};
+
+#[derive(Subcommand)]
+pub enum Tasks {
+    /// Show the open to-dos
+    List {
+        /// Also those that are done, dismissed, cancelled or expired
+        #[arg(long)]
+        all: bool,
+        /// Only this project's
+        #[arg(long, value_name = "KEY")]
+        project: Option<String>,
+    },
+    /// Add one; a date in the text becomes its due date
+    Add(Typed),
+    /// Keep suggestions, so that they never expire and more like them are caught
+    #[command(visible_aliases = ["approve", "reopen"])]
+    Keep(Ids),
+    /// Mark to-dos as done
+    Done(Ids),
+    /// Drop to-dos that are not wanted, so that fewer like them are caught
+    Dismiss(Ids),
+}
+
+#[derive(Args)]
+pub struct Typed {
+    #[arg(required = true)]
+    pub text: Vec<String>,
+    /// File it under this project
+    #[arg(long, value_name = "KEY")]
+    pub project: Option<String>,
+    #[command(flatten)]
+    pub at: At,
+}
+
+#[derive(Args)]
+pub struct Ids {
+    #[arg(required = true, value_name = "ID")]
+    pub ids: Vec<i64>,
+}
+
+#[derive(Args)]
+pub struct Filter {
+    /// Only what is filed under this project
+    #[arg(long, value_name = "KEY")]
+    pub project: Option<String>,
+    /// Only what this person said, or what mentions them
+    #[arg(long, value_name = "NAME")]
+    pub person: Option<String>,
+    #[command(flatten)]
+    pub span: Span,
+    #[command(flatten)]
+    pub at: At,
+}
+
+#[derive(Subcommand)]
+pub enum Memories {
+    /// Show the decisions and facts that stand
+    List {
+        /// Also those that are superseded
+        #[arg(long)]
+        all: bool,
+        /// Only this project's
+        #[arg(long, value_name = "KEY")]
+        project: Option<String>,
+    },
+    /// Remember a decision or a fact
+    Add {
+        #[command(flatten)]
+        typed: Typed,
+        /// What it is; otherwise that is told from the text
+        #[arg(long = "type", value_enum, value_name = "TYPE")]
+        kind: Option<Kind>,
+    },
+    /// Print where the Markdown workspace is
+    Path,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Kind {
+    Decision,
+    User,
+    Feedback,
+    Project,
+    Reference,
+}
+
+#[derive(Subcommand)]
+pub enum Projects {
+    /// Show every project
+    List,
+    /// Register a project, or change one
+    Add {
+        /// Its folder, if it has one; its README says what it is about
+        #[arg(required_unless_present = "key")]
+        path: Option<PathBuf>,
+        /// Its short name; otherwise that of the folder
+        #[arg(long)]
+        key: Option<String>,
+        /// A sentence by which talk about it is recognised
+        #[arg(long, value_name = "TEXT")]
+        about: Option<String>,
+        /// Something else that people call it; may be repeated
+        #[arg(long = "alias", value_name = "NAME")]
+        aliases: Vec<String>,
+        /// The coding agent to use for it
+        #[arg(long, value_enum)]
+        agent: Option<Agent>,
+        /// The command that runs its tests
+        #[arg(long, value_name = "COMMAND")]
+        test: Option<String>,
+    },
+    /// Print its world model; with --json, also as a graph
+    Show { key: String },
+    /// Stop filing under it; what was said stays
+    Remove { key: String },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Agent {
+    Claude,
+    Codex,
+}
+
+#[derive(Subcommand)]
+pub enum People {
+    /// Show everyone who has spoken under a name or was mentioned
+    List,
+    /// Show the voices that have no name yet
+    Voices {
+        /// All of this session's voices instead
+        #[arg(long, value_name = "ID")]
+        session: Option<i64>,
+    },
+    /// Say whose a voice is, so that it is recognised from now on
+    Name {
+        /// Its number in `hearken people voices`
+        voice: i64,
+        #[command(flatten)]
+        who: Who,
+    },
+    /// Learn someone's voice from a recording, or from 20 s at the microphone
+    #[command(alias = "enroll")]
+    Enrol {
+        #[command(flatten)]
+        who: Who,
+        file: Option<PathBuf>,
+    },
+    /// Delete someone's voice prints; what they said stays
+    DeleteVoice {
+        #[arg(required_unless_present = "all")]
+        name: Option<String>,
+        /// Every print, also those of voices with no name
+        #[arg(long, conflicts_with = "name")]
+        all: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct Who {
+    pub name: String,
+    /// This is you
+    #[arg(long)]
+    pub owner: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Sessions {
+    /// Show every session
+    List,
+    /// Print what was said in one
+    Show { id: i64 },
+    /// Begin one; all live speech goes into it until it ends
+    Start(Setting),
+    /// Say what the session under way, or an earlier one, is about
+    Configure {
+        id: Option<i64>,
+        #[command(flatten)]
+        setting: Setting,
+    },
+    /// Stop hearing, until resumed
+    Pause,
+    /// Hear again
+    Resume,
+    /// End the session under way, and have an LLM sum it up if there is one
+    End,
+}
+
+#[derive(Args)]
+pub struct Setting {
+    /// File it under this project
+    #[arg(long, value_name = "KEY")]
+    pub project: Option<String>,
+    /// Who takes part, separated by commas
+    #[arg(long, alias = "person", value_name = "NAMES", value_delimiter = ',')]
+    pub people: Vec<String>,
+    /// What it is meant to achieve; may be repeated
+    #[arg(long = "objective", value_name = "TEXT")]
+    pub objectives: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Forget {
+    /// Every utterance in which these words stand together
+    #[arg(long, value_name = "WORDS")]
+    pub phrase: Option<String>,
+    /// What this person said, what mentions them, and their voice prints
+    #[arg(long, value_name = "NAME")]
+    pub person: Option<String>,
+    /// One session
+    #[arg(long, value_name = "ID")]
+    pub session: Option<i64>,
+    #[command(flatten)]
+    pub span: Span,
+    /// Only count what would go
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Do not ask first; needed when there is no terminal
+    #[arg(long, short)]
+    pub yes: bool,
+}

@@ -1,0 +1,67 @@
+//! `mcp`, with the real Claude Code as its client.
+
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixStream;
+use std::process::Stdio;
+
+use serde_json::json;
+use testbed::{Agent, Answer, ModelServer, isolated};
+
+use super::*;
+
+#[test]
+fn claude_code_uses_every_tool() {
+    // Nothing can be fetched in isolation.
+    for model in ["meaning", "answers"] {
+        hearken().json(&["models", "pull", model]).unwrap();
+    }
+    isolated(|| {
+        let product = hearken();
+        tell(&product, AT, "We've decided to use SQLite for the ledger.\nI need to buy stamps.", &["--project", "apollo"]);
+        product.json(&["stop"]).unwrap();
+        let calls = [
+            ("search", json!({"query": "database", "project": "apollo"}), "SQLite for the ledger"),
+            ("ask", json!({"question": "what do we use for the ledger?"}), r#""found":true"#),
+            ("world_model", json!({"project": "apollo"}), "## Decisions"),
+            ("world_model", json!({"project": "zeus"}), "there is no project"),
+            ("tasks", json!({}), "Buy stamps"),
+            ("add_task", json!({"text": "Rotate the keys"}), r#""kept":false"#),
+            ("remember", json!({"text": "The tests need Redis", "project": "apollo"}), r#""origin":"content""#),
+        ];
+        let script = calls.iter().map(|(tool, input, _)| Answer::Call(format!("mcp__hearken__{tool}"), input.clone()));
+        let server = ModelServer::answering(script.chain([Answer::text("Done.")]).collect::<Vec<_>>()).unwrap();
+        let launch = product.command(&["mcp"]);
+        let variables: serde_json::Map<_, _> = launch.get_envs().filter_map(|(name, value)| Some((name.to_str()?.into(), value?.to_str()?.into()))).collect();
+        let config = json!({"mcpServers": {"hearken": {"command": launch.get_program().to_str(), "args": ["mcp"], "env": variables}}});
+        let claude = Agent::claude(&server).unwrap();
+        let mut command = claude.command();
+        command.args(["-p", "Look around.", "--setting-sources", "user", "--strict-mcp-config", "--allowedTools", "mcp__hearken", "--mcp-config"]);
+        let output = command.arg(config.to_string()).stdin(Stdio::null()).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+
+        for ((tool, _, expected), asked) in calls.iter().zip(&server.requests()[1..]) {
+            assert!(asked.text().contains(expected), "{tool}: {}", asked.body["messages"]);
+        }
+        assert_eq!(server.requests().len(), calls.len() + 1);
+        assert!(column(&product, &["memory"], "text").contains(&"The tests need Redis".into()));
+    })
+    .unwrap();
+}
+
+#[test]
+fn a_guest_can_neither_forget_nor_decide() {
+    let product = hearken();
+    product.json(&["tasks", "add", "Pay the rent"]).unwrap();
+    for request in [
+        json!({"type": "forget", "scope": {"phrase": "rent"}, "dry_run": false}),
+        json!({"type": "mark_task", "id": 1, "status": "done"}),
+    ] {
+        let mut socket = UnixStream::connect(product.file("home/guests.sock")).unwrap();
+        let mut lines = BufReader::new(socket.try_clone().unwrap())
+            .lines()
+            .map(Result::unwrap);
+        writeln!(socket, "{}\n{request}", lines.next().unwrap()).unwrap();
+        assert_has(&lines.next().unwrap(), "only the owner");
+    }
+    assert_eq!(column(&product, &["tasks"], "title"), ["Pay the rent"]);
+}
