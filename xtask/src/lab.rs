@@ -1,15 +1,14 @@
 //! What every measurement needs: the program, the data and the peers.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use testbed::Product;
 
-use crate::Options;
 use crate::corpus::{self, Clip};
 use crate::peers::Peers;
 use crate::score::Errors;
+use crate::{Options, root};
 
 pub struct Lab {
     options: Options,
@@ -18,35 +17,9 @@ pub struct Lab {
 }
 
 impl Lab {
-    pub fn new(mut options: Options) -> Result<Self> {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR"))
-            .parent()
-            .context("no workspace")?;
-        options.shared = options
-            .shared
-            .canonicalize()
-            .context("the data folder is missing; see --shared")?;
-        let program = match &options.program {
-            Some(program) => program.canonicalize()?,
-            None => {
-                let mut build = Command::new(env!("CARGO"));
-                build.args([
-                    "build",
-                    "--release",
-                    "--package",
-                    "hearken",
-                    "--target-dir",
-                    "target",
-                ]);
-                ensure!(
-                    build.current_dir(root).status()?.success(),
-                    "the build failed"
-                );
-                root.join("target/release/hearken")
-            }
-        };
+    pub fn new(options: Options, program: PathBuf) -> Result<Self> {
         let lab = Self {
-            peers: Peers::start(root, &options.model)?,
+            peers: Peers::start(root(), &options.model)?,
             options,
             program,
         };
@@ -72,12 +45,12 @@ impl Lab {
     /// Gets the peers' models ready, and returns whether to time them.
     pub fn with_peers(&self) -> Result<bool> {
         self.peers
-            .convert(&self.options.model, &self.options.shared.join("tools"))?;
+            .convert(&self.options.model, &self.options.data.shared.join("tools"))?;
         Ok(!self.options.alone)
     }
 
     pub fn clips(&self, folders: &[&str]) -> Result<Vec<Clip>> {
-        let speech = self.options.shared.join("data/speech");
+        let speech = self.options.data.shared.join("data/speech");
         let read = |folder: &&str| corpus::read(&speech.join(folder), self.options.every.into());
         Ok(folders
             .iter()

@@ -1,4 +1,4 @@
-//! Chores that need real data or other products: `cargo xtask bench` and `cargo xtask eval`.
+//! Chores that need real data or other products: benchmarks, evaluations and training.
 
 mod bench;
 mod corpus;
@@ -6,34 +6,55 @@ mod eval;
 mod lab;
 mod peers;
 mod score;
+mod understanding;
+mod voices;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, ValueEnum};
+use trainer::data;
 
 use lab::Lab;
+use understanding::Desk;
 
 #[derive(Parser)]
 enum Chore {
-    /// Measure speed beside other products, and then quality
+    /// Measure speed, beside other products where there are any
     Bench(Options),
     /// Measure quality
     Eval(Options),
+    /// Train the model that finds to-dos, decisions and facts
+    Train {
+        #[command(flatten)]
+        data: Shared,
+        /// Leave the tuning part out, to choose thresholds on it
+        #[arg(long)]
+        hold_out: bool,
+    },
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Subject {
+    Understanding,
+    Voices,
     Speech,
 }
 
 #[derive(Args)]
-pub struct Options {
-    #[arg(default_value = "speech")]
-    subject: Subject,
-    /// The folder that holds `data/speech` and the peers' converters in `tools`
-    #[arg(long, value_name = "FOLDER", default_value = "../shared")]
+struct Shared {
+    /// The folder that holds `data`, and the peers' converters in `tools`
+    #[arg(long, value_name = "FOLDER", default_value = "../shared", value_parser = |path: &str| Path::new(path).canonicalize())]
     shared: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// Without one, all of them
+    subject: Option<Subject>,
+    #[command(flatten)]
+    data: Shared,
     /// The size of Whisper, for Hearken and the peers alike
     #[arg(long, default_value = "base")]
     model: String,
@@ -63,6 +84,19 @@ enum Part {
     Soft,
     Words,
     Languages,
+    Voices,
+    Everyday,
+    Knowledge,
+    Email,
+    Meetings,
+    Gate,
+    Dates,
+    Recall,
+    Answers,
+    Latency,
+    Import,
+    Million,
+    Year,
 }
 
 type Measure = fn(&mut Lab) -> Result<()>;
@@ -86,15 +120,77 @@ const QUALITY: &[(Part, Measure)] = &[
 ];
 
 fn main() -> Result<()> {
-    let (options, parts) = match Chore::parse() {
-        Chore::Bench(options) => (options, SPEED),
-        Chore::Eval(options) => (options, QUALITY),
+    let (options, for_speech, for_understanding, for_voices) = match Chore::parse() {
+        Chore::Bench(options) => (options, SPEED, understanding::SPEED, false),
+        Chore::Eval(options) => (options, QUALITY, understanding::QUALITY, true),
+        Chore::Train { data, hold_out } => return train(&data.shared, hold_out),
     };
-    let Subject::Speech = options.subject;
-    let only = options.only.clone();
-    let mut lab = Lab::new(options)?;
-    let mut wanted = parts
+    let (subject, only) = (options.subject, options.only.clone());
+    let wants = |of, part| {
+        subject.is_none_or(|subject| subject == of) && (only.is_empty() || only.contains(&part))
+    };
+    let program = options
+        .program
+        .as_deref()
+        .map_or_else(build, |program| Ok(program.canonicalize()?))?;
+    let desk = Desk {
+        program: program.clone(),
+        shared: options.data.shared.clone(),
+    };
+    for (_, measure) in for_understanding
         .iter()
-        .filter(|(part, _)| only.is_empty() || only.contains(part));
-    wanted.try_for_each(|(_, measure)| measure(&mut lab))
+        .filter(|(part, _)| wants(Subject::Understanding, *part))
+    {
+        measure(&desk)?;
+    }
+    if for_voices && wants(Subject::Voices, Part::Voices) {
+        voices::run(&desk.shared, &program)?;
+    }
+    let for_speech: Vec<_> = for_speech
+        .iter()
+        .filter(|(part, _)| wants(Subject::Speech, *part))
+        .collect();
+    if !for_speech.is_empty() {
+        let mut lab = Lab::new(options, program)?;
+        for_speech
+            .iter()
+            .try_for_each(|(_, measure)| measure(&mut lab))?;
+    }
+    Ok(())
+}
+
+fn root() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
+
+fn build() -> Result<PathBuf> {
+    let mut build = Command::new(env!("CARGO"));
+    build.args([
+        "build",
+        "--release",
+        "--package",
+        "hearken",
+        "--target-dir",
+        "target",
+    ]);
+    ensure!(
+        build.current_dir(root()).status()?.success(),
+        "the build failed"
+    );
+    Ok(root().join("target/release/hearken"))
+}
+
+fn train(shared: &Path, hold_out: bool) -> Result<()> {
+    let parts = [data::Part::Train, data::Part::Tuning];
+    let (workshop, weights) = (
+        root().join("target/minilm"),
+        root().join("crates/language/weights.bin"),
+    );
+    trainer::train(
+        shared,
+        &parts[..if hold_out { 1 } else { 2 }],
+        &workshop,
+        &weights,
+    )
+    .context("training failed")
 }

@@ -4,7 +4,7 @@ mod clips;
 mod live;
 mod long;
 mod microphone;
-mod usage;
+pub mod usage;
 
 pub use clips::clips;
 pub use long::{contention, long};

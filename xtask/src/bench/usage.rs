@@ -23,12 +23,21 @@ pub fn processor_seconds(processes: &[u32]) -> Result<f64> {
 
 /// Their resident sets added up, mapped weights included.
 pub fn megabytes(processes: &[u32]) -> Result<f64> {
+    total(processes, "VmRSS:")
+}
+
+/// The same, at each one's largest.
+pub fn peak_megabytes(processes: &[u32]) -> Result<f64> {
+    total(processes, "VmHWM:")
+}
+
+fn total(processes: &[u32], field: &str) -> Result<f64> {
     let resident = |process| -> Result<f64> {
         let status = fs::read_to_string(format!("/proc/{process}/status"))?;
         let line = status
             .lines()
-            .find_map(|line| line.strip_prefix("VmRSS:"))
-            .context("no VmRSS")?;
+            .find_map(|line| line.strip_prefix(field))
+            .context("no resident set")?;
         Ok(line.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
     };
     processes.iter().map(resident).sum()

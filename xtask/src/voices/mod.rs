@@ -4,16 +4,15 @@ mod scenes;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use ::voices::{Person, Print, Room};
+use anyhow::{Context, Result};
 use audio::{Clip, Cutting, samples_in};
 use protocol::{SpeechOptions, Window};
 use speech::{Engine, Host, Urgency};
-use voices::{Person, Print, Room};
 
 use scenes::{Reader, Scene};
 
@@ -27,11 +26,10 @@ type Turn = (Option<Print>, BTreeMap<String, f64>);
 /// Named people, whose ids are their places here.
 type People = [(String, Print)];
 
-pub fn run(shared: &Path) -> Result<()> {
+pub fn run(shared: &Path, program: &Path) -> Result<()> {
     let speech = shared.join("data/speech");
     let readers = scenes::readers(&speech)?;
-    let program = build()?;
-    let mut engine = start(&program, Urgency::Background, true)?;
+    let mut engine = start(program, Urgency::Background, true)?;
     let mut people = Vec::new();
     for (name, reader) in &readers {
         people.push((name.clone(), engine.enrol(&reader.enrolment)?));
@@ -103,7 +101,7 @@ pub fn run(shared: &Path) -> Result<()> {
             println!("| {name} | {how} | {tally} |");
         }
     }
-    cost(&program, &readers)
+    cost(program, &readers)
 }
 
 fn listen(engine: &mut Engine, scene: &Scene, cutting: Cutting) -> Result<Vec<Turn>> {
@@ -272,32 +270,10 @@ fn cost(program: &Path, readers: &BTreeMap<String, Reader>) -> Result<()> {
     Ok(())
 }
 
-/// Builds the program in this one's own profile, and so beside it.
-fn build() -> Result<PathBuf> {
-    let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--package", "hearken"]);
-    build.args((!cfg!(debug_assertions)).then_some("--release"));
-    ensure!(build.status()?.success(), "the build failed");
-    Ok(std::env::current_exe()?.with_file_name("hearken"))
-}
-
-struct Printed;
-
-impl models::network::Ledger for Printed {
-    fn open(&self, url: &str, what: &str) -> std::io::Result<i64> {
-        eprintln!("{what}: {url}");
-        Ok(0)
-    }
-
-    fn close(&self, _: i64, outcome: &str) {
-        eprintln!("{outcome}");
-    }
-}
-
 fn start(program: &Path, urgency: Urgency, voices: bool) -> Result<Engine> {
     let host = Host {
         program: program.into(),
-        ledger: Arc::new(Printed),
+        ledger: Arc::new(testbed::Printed),
         may_send: Arc::new(|| false),
         report: Arc::new(|_| ControlFlow::Continue(())),
     };
