@@ -76,7 +76,12 @@ pub fn pull(
         daemon.analyst.consent(&options.llm);
         return Ok(vec![recommended(daemon, options)]);
     }
-    Engine::pull(daemon.host(report), options)?;
+    match Engine::pull(daemon.host(report), options) {
+        Err(error @ speech::Error::UnknownModel { .. }) => {
+            bail!("{error}, or one of meaning, answers, voices and llm")
+        }
+        other => other?,
+    }
     Ok(for_speech(options)?
         .into_iter()
         .filter(|model| model.selected)

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use memory::{SessionKind, Switch, Workspace};
+use memory::{SessionKind, Workspace};
 use settings::{MemoryOptions, Settings};
 
 use crate::clock::{later, now};
@@ -36,9 +36,7 @@ pub fn options(daemon: &Daemon) -> MemoryOptions {
 
 /// Does what must come before any request, and starts the rest.
 pub fn start(daemon: &Arc<Daemon>) -> Result<()> {
-    if let Ok(settings) = Settings::load(&daemon.home) {
-        daemon.analyst.consent(&settings.llm());
-    }
+    analyst::follow_file(daemon)?;
     // The streams that fed these ended with the last daemon.
     let orphans = daemon.store().live_sessions()?;
     log_failure(sweep(daemon));
@@ -103,17 +101,23 @@ pub fn write_pages(daemon: &Daemon) -> Result<()> {
 fn each_minute(daemon: &Arc<Daemon>) -> Result<()> {
     daemon.queued.set(true);
     sessions::close_silent(daemon, MINUTE * options(daemon).session_gap_minutes)?;
+    let tidied = tidy_files(daemon);
+    understanding::catch_up(daemon, true).and(tidied)
+}
+
+/// Brings the pages up to date, and then removes the traces of whatever was deleted.
+fn tidy_files(daemon: &Arc<Daemon>) -> Result<()> {
     let synced = daemon.sync();
-    understanding::catch_up(daemon, true)?;
-    if daemon.store().is_on(Switch::Unscrubbed)? {
+    let owed = daemon.store().owed_scrub()?;
+    if let Some(thorough) = owed {
         let _listed = daemon.list(Job::default());
-        daemon.store().scrub(true)?;
+        daemon.store().scrub(thorough)?;
     }
     synced.map(drop)
 }
 
 /// Applies expiry and retention.
-pub fn sweep(daemon: &Daemon) -> Result<()> {
+pub fn sweep(daemon: &Arc<Daemon>) -> Result<()> {
     let MemoryOptions {
         retention_days,
         suggestion_days,
@@ -126,11 +130,7 @@ pub fn sweep(daemon: &Daemon) -> Result<()> {
             .transpose()?;
         retention_days.map_or(Ok(false), |days| batch.retire(ago(days)))
     })?;
-    if deleted {
-        daemon.sync()?;
-        daemon.store().scrub(false)?;
-    }
-    Ok(())
+    if deleted { tidy_files(daemon) } else { Ok(()) }
 }
 
 /// A file's name may hold the user's words, and logs hold none.

@@ -19,10 +19,13 @@ pub fn forget(daemon: &Arc<Daemon>, scope: &Scope, dry_run: bool) -> Result<Forg
         .collect();
     if !dry_run {
         daemon.minds.clear();
-        let synced = daemon.sync();
+        // The second time takes in the new names of files that the first renamed.
+        let synced = daemon
+            .sync()
+            .and_then(|edited| daemon.sync().map(|_| edited));
         daemon.store().scrub(true)?;
         edited.extend(
-            synced.context("the words are gone from the database, but not from this file")?,
+            synced.context("the words are forgotten, but this page still holds them; run this again once it can be written")?,
         );
     }
     edited.sort();

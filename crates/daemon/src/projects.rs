@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use protocol::{Project, World};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::daemon::{Daemon, Report};
 
@@ -60,18 +61,27 @@ fn description(folder: &Path) -> Option<String> {
         .take(1 << 16)
         .read_to_end(&mut bytes)
         .ok()?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let is_prose = |line: &&str| {
-        line.starts_with(|letter: char| letter.is_alphanumeric() || letter == '*')
-            && line.contains(' ')
-    };
-    let paragraph: Vec<_> = text
-        .lines()
-        .skip_while(|line| !is_prose(line))
-        .take_while(|line| !line.trim().is_empty())
-        .collect();
-    let paragraph = paragraph.join(" ");
-    (!paragraph.is_empty()).then(|| paragraph[..paragraph.floor_char_boundary(500)].into())
+    first_paragraph(&encoding_rs::UTF_8.decode(&bytes).0)
+}
+
+/// Badges and other lines of a word or two do not count.
+fn first_paragraph(markdown: &str) -> Option<String> {
+    let (mut text, mut in_image) = (String::new(), false);
+    for event in Parser::new_ext(markdown, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS) {
+        match event {
+            Event::Start(Tag::Paragraph) => text.clear(),
+            Event::Start(Tag::Image { .. }) => in_image = true,
+            Event::End(TagEnd::Image) => in_image = false,
+            Event::Text(part) | Event::Code(part) if !in_image => text += &part,
+            Event::SoftBreak | Event::HardBreak => text += " ",
+            Event::End(TagEnd::Paragraph) if text.split_whitespace().count() > 2 => {
+                let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+                return Some(text[..text.floor_char_boundary(500)].into());
+            }
+            _ => {}
+        }
+    }
+    None
 }
 
 pub fn world(daemon: &Daemon, key: &str, report: Report) -> Result<World> {
@@ -91,4 +101,20 @@ pub fn world(daemon: &Daemon, key: &str, report: Report) -> Result<World> {
             .into(),
     };
     Ok(reader.world(project, markdown)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_description_is_the_first_paragraph_of_prose() {
+        for readme in [
+            "My Shop Online\n=======\n\n`shop` sells [hats](x).",
+            "---\ntitle: My Own Shop\n---\n# Shop\n\n> shop sells\n> hats.\n\nMore about it.",
+            "[![the build status](a)](b)\n\n```\nnpm install shop\n```\n\nshop **sells** hats.",
+        ] {
+            assert_eq!(first_paragraph(readme).unwrap(), "shop sells hats.");
+        }
+    }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use memory::Switch;
-use protocol::{Event, Origin, Request, SessionId, SpeechOptions};
+use protocol::{Event, LlmOptions, Origin, Request, SessionId, SpeechOptions};
 
 use crate::client::{Client, Input};
 use crate::clock::{local, now};
@@ -29,6 +29,13 @@ fn is_open_to_guests(request: &Request) -> bool {
             | Request::AddTask { .. }
             | Request::Remember { .. }
     )
+}
+
+/// A guest cannot name an address or a program. It gets the owner's LLM, or none.
+fn for_guest(daemon: &Daemon, wished: &LlmOptions) -> LlmOptions {
+    Some(analyst::own_settings(daemon))
+        .filter(|own| !wished.is_off() && own.stays_within(wished))
+        .unwrap_or_default()
 }
 
 /// `origin` is that of whatever the client types.
@@ -59,7 +66,6 @@ pub fn answer(
             if let Some(llm) = llm {
                 analyst::change_settings(daemon, &llm)?;
                 daemon.microphone.change_llm(&llm);
-                daemon.queued.set(true);
             }
             chores::sweep(daemon)
         }
@@ -124,14 +130,21 @@ pub fn answer(
             filter,
             at,
             llm,
-        } => client.send(&Event::Answer(recall::ask(
-            daemon,
-            &question,
-            &filter,
-            &at.map_or_else(now, local),
-            &llm,
-            &report,
-        )?)),
+        } => {
+            let llm = if origin == Origin::Owner {
+                *llm
+            } else {
+                for_guest(daemon, &llm)
+            };
+            client.send(&Event::Answer(recall::ask(
+                daemon,
+                &question,
+                &filter,
+                &at.map_or_else(now, local),
+                &llm,
+                &report,
+            )?))
+        }
         Request::Answers => {
             client.send_all(daemon.reader()?.answers()?.into_iter().map(Event::Answer))
         }

@@ -3,7 +3,9 @@
 
 use anyhow::{Result, ensure};
 use memory::{Batch, Effect, Entry, NewMemory, NewSession, Remark, SessionKind};
-use protocol::{Event, ME, MemoryKind, Moment, Origin, Setting, TaskStatus, UtteranceId};
+use protocol::{
+    Event, ME, MemoryKind, Moment, Origin, Recorded, Setting, Task, TaskStatus, UtteranceId,
+};
 
 use crate::client::Client;
 use crate::clock::{local, now};
@@ -48,6 +50,18 @@ impl<'a> Typed<'a> {
     pub fn add_task(&self, daemon: &Daemon) -> Result<Event> {
         let todo = language::typed_todo(self.text, &local(self.at));
         let task = daemon.write(|batch| {
+            // A program may well ask twice.
+            let is_same = |task: &Recorded<Task>| {
+                self.origin != Origin::Owner
+                    && (&task.item.title, task.item.due) == (&todo.title, todo.due)
+            };
+            if let Some(known) = batch
+                .tasks(false, self.project.as_deref())?
+                .into_iter()
+                .find(is_same)
+            {
+                return Ok(known);
+            }
             let remark = Remark {
                 title: Some(todo.title),
                 owner: Some(ME.into()),

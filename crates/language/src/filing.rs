@@ -25,6 +25,8 @@ pub struct Filing {
     candidates: Vec<Candidate>,
     /// The project under discussion, and when that was last evident.
     current: Option<(String, i64)>,
+    /// The last utterance named its project.
+    pub was_named: bool,
 }
 
 impl Filing {
@@ -71,13 +73,18 @@ impl Filing {
             (None, _) if !has_own => self.described(vector),
             _ => None,
         };
-        match evident {
-            Some(candidate) => self.current = Some((candidate.project.key.clone(), time)),
-            None => drop(
-                self.current
-                    .take_if(|(_, since)| has_own || since.abs_diff(time) > HOLDS_FOR),
-            ),
-        }
+        let evident = evident.map(|candidate| {
+            (
+                candidate.project.key.clone(),
+                candidate.names.iter().any(|name| holds(text, name)),
+            )
+        });
+        self.was_named = evident.as_ref().is_some_and(|(_, is_named)| *is_named);
+        let held = self
+            .current
+            .take()
+            .filter(|(_, since)| !has_own && since.abs_diff(time) <= HOLDS_FOR);
+        self.current = evident.map(|(key, _)| (key, time)).or(held);
         self.current.as_ref().map(|(key, _)| key.as_str())
     }
 

@@ -18,12 +18,12 @@ mod todos;
 mod verbs;
 
 pub use conversation::{
-    Cast, Change, Conversation, Finding, Found, Owner, Turn, Understood, Verdict, kind_of,
+    Cast, Change, Conversation, Finding, Found, Owner, Turn, Understood, Verdict, is_order, kind_of,
 };
-pub use dates::{Period, find_due, find_period};
+pub use dates::{Period, find_bound, find_due, find_period};
 pub use filing::Filing;
 pub use links::{Bearing, Belief, Errand, Occasion};
 pub use query::{Passage, Query, Term};
-pub use terms::{holds, is_placeholder, quoted, telling, terms, words};
+pub use terms::{holds, is_placeholder, names, quoted, telling, terms, words};
 pub use text::sentence_spans;
 pub use todos::{Todo, spoken_due, typed_todo};

@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 use minilm::Vector;
-use protocol::{Due, MemoryId, SessionId, TaskId};
+use protocol::{Due, MemoryId, Origin, SessionId, TaskId};
 
 use crate::model::{Label, Model, Scores};
 use crate::terms::{telling, words};
@@ -31,6 +31,8 @@ pub struct Errand {
     pub due: Option<Due>,
     pub project: Option<String>,
     pub is_kept: bool,
+    /// It is not open, but was dismissed so lately that it should not come back yet.
+    pub is_dismissed: bool,
     /// Where it was last said.
     pub session: SessionId,
     /// When it was first and last said, in Unix seconds.
@@ -42,6 +44,7 @@ pub struct Errand {
 pub struct Occasion<'a> {
     pub session: SessionId,
     pub time: i64,
+    /// Only if it was named or set, and not if it was guessed.
     pub project: Option<&'a str>,
     /// The to-do that was spoken of a moment ago, if any.
     pub latest: Option<TaskId>,
@@ -53,8 +56,8 @@ pub struct Belief {
     pub text: String,
     pub speaker: Option<String>,
     pub time: i64,
-    /// The user typed or edited it.
-    pub is_the_owners: bool,
+    /// `Owner` also if the user wrote or edited its file.
+    pub origin: Origin,
     pub gist: Option<Vector>,
 }
 
@@ -65,9 +68,15 @@ pub enum Bearing {
 }
 
 impl Errand {
-    /// Whether a to-do with this owner and date could be this one again.
-    pub fn allows(&self, owner: Option<&str>, due: Option<Due>) -> bool {
-        let owners = [self.owner.as_deref(), owner].map(|owner| owner.filter(|name| *name != "we"));
+    /// Whether a to-do like this could be this one again. Said again at once, it may change its date.
+    pub fn allows(
+        &self,
+        title: &str,
+        owner: Option<&str>,
+        due: Option<Due>,
+        occasion: &Occasion,
+    ) -> bool {
+        let is_restated = || telling(&self.title) == telling(title);
         let dates_agree = match self.due.zip(due) {
             Some((Due::Day(day), Due::Time(time)) | (Due::Time(time), Due::Day(day))) => {
                 time.wall().date() == day
@@ -75,10 +84,23 @@ impl Errand {
             Some((ours, theirs)) => ours == theirs,
             None => true,
         };
-        dates_agree
-            && owners[0]
-                .zip(owners[1])
-                .is_none_or(|(ours, theirs)| words(ours).first() == words(theirs).first())
+        (dates_agree || self.is_recent(occasion) && is_restated())
+            && self.could_be_for(owner)
+            && (!self.is_dismissed || is_restated())
+    }
+
+    pub fn could_be_for(&self, owner: Option<&str>) -> bool {
+        let [ours, theirs] =
+            [self.owner.as_deref(), owner].map(|owner| owner.filter(|name| *name != "we"));
+        ours.zip(theirs).is_none_or(|(ours, theirs)| {
+            ours == theirs
+                || ours.starts_with(&format!("{theirs} "))
+                || theirs.starts_with(&format!("{ours} "))
+        })
+    }
+
+    fn is_recent(&self, occasion: &Occasion) -> bool {
+        self.session == occasion.session && occasion.time - self.said.end() <= RECENT
     }
 }
 
@@ -105,16 +127,16 @@ impl Model {
             ["it", "that", "them", "this", "those", "him", "her"].contains(&word.as_str())
         });
         if stems.is_empty() || stems.len() == 1 && has_pronoun {
-            let mut recent = errands.filter(|errand| {
-                errand.session == occasion.session && occasion.time - errand.said.end() <= RECENT
-            });
+            let mut recent = errands.filter(|errand| errand.is_recent(occasion));
             return recent.find(|errand| match stems.first() {
                 Some(verb) => telling(&errand.title).contains(verb),
                 None => Some(errand.id) == occasion.latest,
             });
         }
         let near = nearest(
-            errands.filter(|errand| !names_differ(&errand.title, subject)),
+            errands.filter(|errand| {
+                !names_differ(&errand.title, subject) && !is_only_part(subject, &errand.title)
+            }),
             gist,
             |errand| &errand.gist,
         );
@@ -206,6 +228,16 @@ fn surest<'a, T>(items: &[&'a T], scores: &[Scores], label: Label, least: f32) -
         .filter(|(_, scores)| scores[label] >= least);
     sure.max_by(|a, b| a.1[label].total_cmp(&b.1[label]))
         .map(|(item, _)| *item)
+}
+
+/// "The gas bill" is not all of "the water bill and the gas bill".
+fn is_only_part(subject: &str, title: &str) -> bool {
+    let is_list = |text: &str| text.contains(" and ");
+    is_list(title)
+        && !is_list(subject)
+        && telling(title)
+            .iter()
+            .any(|stem| !telling(subject).contains(stem))
 }
 
 /// Whether each text has a name or a number that the other lacks.

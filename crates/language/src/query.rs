@@ -227,6 +227,34 @@ impl Query {
         score - 2.0 * (place as f32).ln_1p() + 2.0 * PERIOD * f32::from(is_within) - staleness
     }
 
+    /// Whether a passage has to do with the person and the time that were asked about.
+    pub fn admits(&self, speaker: Option<&str>, time: i64, text: &str) -> bool {
+        let is_theirs = |name: &String| speaker == Some(name) || holds(text, &words(name)[..1]);
+        let is_timely = self.period.is_none()
+            || self.favour(false, time) > 0.2
+            || self.names_period(&terms(text));
+        is_timely && (self.speakers.is_empty() || self.speakers.iter().any(is_theirs))
+    }
+
+    /// Whether it asks for the list of to-dos, and nothing else.
+    pub fn asks_for_todos(&self) -> bool {
+        let said = words(&self.subject);
+        let is_about_list = |stem: &String| {
+            [
+                "dos", "todo", "task", "list", "need", "open", "left", "leav", "still",
+            ]
+            .contains(&stem.as_str())
+        };
+        self.period.is_none()
+            && self.speakers.is_empty()
+            && !said.is_empty()
+            && self.stems.iter().all(is_about_list)
+    }
+
+    fn names_period(&self, stems: &[String]) -> bool {
+        !self.period_stems.is_empty() && self.period_stems.iter().all(|stem| stems.contains(stem))
+    }
+
     /// A first guess, from the share of the query's words that a passage holds and its similarity.
     pub fn rough(words: f32, similarity: f32) -> f32 {
         WORDS_NEARBY * words + (MEANING + MEANING_NEARBY) * similarity
@@ -316,11 +344,13 @@ impl Query {
                 .speakers
                 .iter()
                 .any(|name| is_spoken_of(name, &passage.text));
-        let names_period = !self.period_stems.is_empty()
-            && self.period_stems.iter().all(|stem| stems.contains(stem));
-        let timely =
-            self.favour(false, passage.time)
-                .max(if names_period { 0.6 * PERIOD } else { 0.0 });
+        let timely = self
+            .favour(false, passage.time)
+            .max(if self.names_period(stems) {
+                0.6 * PERIOD
+            } else {
+                0.0
+            });
         timely + if by_speaker || is_about { SPEAKER } else { 0.0 }
     }
 

@@ -15,6 +15,10 @@ static COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         .collect()
 });
 
+/// Names that are ordinary words too, besides the common words and the verbs.
+const ALSO_WORDS: &str = "april art august bob chase dawn don drew earl faith frank gene grace grant guy hope iris ivy jack \
+    joy june lily mark max may miles nick pat penny pm ray rich rob rose ruby sandy sue summer";
+
 /// Each letter of a script that has no spaces is a word, so that any run of them can be found.
 pub fn words(text: &str) -> Vec<String> {
     if text.is_ascii() {
@@ -70,6 +74,29 @@ pub fn holds(text: &str, phrase: &[String]) -> bool {
     words(text).windows(phrase.len()).any(|run| {
         run.starts_with(rest) && matches!(run[rest.len()].strip_prefix(last), Some("" | "s"))
     })
+}
+
+/// Whether the text has this person's name in it. "Will" is not the "will" of "it will", nor of
+/// "Will you come?".
+pub fn names(text: &str, name: &str) -> bool {
+    let parts = words(name);
+    let is_ordinary = |word: &String| {
+        is_common(word)
+            || verbs::base(word).is_some()
+            || ALSO_WORDS.split(' ').any(|other| other == word)
+    };
+    let is_mid_sentence = |(at, _): (usize, &str)| {
+        let (before, after) = (text[..at].trim_end(), &text[at + name.len()..]);
+        before.len() < at
+            && !before.ends_with(['.', '!', '?'])
+            && !after.starts_with(char::is_alphanumeric)
+    };
+    match &parts[..] {
+        [only] if is_ordinary(only) => {
+            text == name || text.match_indices(name).any(is_mid_sentence)
+        }
+        _ => holds(text, &parts),
+    }
 }
 
 /// The sentences of `text` that hold a quote's words, whatever its case and punctuation. A word or
@@ -128,6 +155,22 @@ mod tests {
             ["I'll ring Tom", "today", ""].map(|quote| quoted(text, quote)),
             [None; 3]
         );
+    }
+
+    #[test]
+    fn a_name_that_is_a_word_counts_only_where_it_is_a_name() {
+        let texts = [
+            "Ask Will.",
+            "It will rain.",
+            "Will you come?",
+            "Yes. Will it?",
+            "Ask Willow.",
+        ];
+        assert_eq!(
+            texts.map(|text| names(text, "Will")),
+            [true, false, false, false, false]
+        );
+        assert!(names("priya's here", "Priya"));
     }
 
     #[test]

@@ -289,7 +289,7 @@ CREATE TRIGGER touch INSTEAD OF INSERT ON touched BEGIN
     INSERT INTO stale SELECT 'page', 'projects/' || key || '.md' FROM projects WHERE key = new.project;
 END;
 
-CREATE TRIGGER session_changed AFTER UPDATE OF project, people, objectives, is_open ON sessions BEGIN
+CREATE TRIGGER session_changed AFTER UPDATE OF source, project, people, objectives, is_open ON sessions BEGIN
     INSERT INTO touched VALUES (new.day, new.project), (NULL, old.project);
 END;
 CREATE TRIGGER session_deleted AFTER DELETE ON sessions BEGIN

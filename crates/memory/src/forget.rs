@@ -7,13 +7,10 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use protocol::{Forgotten, Scope};
-use rusqlite::functions::FunctionFlags;
+use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::named_params;
 
 use crate::{Batch, Error, Reader, Result, Store, Switch};
-
-const MATCHING: &str =
-    "id IN (SELECT rowid FROM utterance_index WHERE utterance_index MATCH :terms) AND holds(text)";
 
 impl Store {
     /// `edited_files` are the notes that hold the words, by their paths in the workspace.
@@ -57,11 +54,18 @@ impl Store {
             return Err(Error::LogInUse);
         }
         self.write(|batch| {
+            batch.set(Switch::Unswept, false)?;
             batch.set(
                 Switch::Unscrubbed,
                 batch.is_on(Switch::Unscrubbed)? && !thorough,
             )
         })
+    }
+
+    /// Whether a scrub is owed, and if so whether a thorough one.
+    pub fn owed_scrub(&self) -> Result<Option<bool>> {
+        let thorough = self.is_on(Switch::Unscrubbed)?;
+        Ok((thorough || self.is_on(Switch::Unswept)?).then_some(thorough))
     }
 }
 
@@ -83,12 +87,14 @@ impl Batch<'_> {
     pub fn retire(&self, before: Timestamp) -> Result<bool> {
         let sql = "CREATE TEMP TABLE doomed AS SELECT id FROM utterances WHERE time < ?
             AND (SELECT kind FROM sessions WHERE id = session) IN ('manual', 'live', 'file')
-            AND id NOT IN (SELECT utterance FROM tasks JOIN remarks ON remarks.id = said WHERE verdict = 'open')";
+            AND id NOT IN (SELECT utterance FROM tasks JOIN remarks ON task = tasks.id WHERE verdict = 'open')";
         self.run(sql, [before.as_second()])?;
         let any: bool = self.value("SELECT EXISTS (SELECT * FROM temp.doomed)", [])?;
         self.connection
             .execute_batch(include_str!("sql/forget-doomed.sql"))?;
-        Ok(self.run("DELETE FROM answers WHERE time < ?", [before.as_second()])? > 0 || any)
+        let any = self.run("DELETE FROM answers WHERE time < ?", [before.as_second()])? > 0 || any;
+        self.set(Switch::Unswept, any || self.is_on(Switch::Unswept)?)?;
+        Ok(any)
     }
 
     fn forget(&self, scope: &Scope) -> Result<Vec<PathBuf>> {
@@ -107,47 +113,29 @@ impl Batch<'_> {
             self.standing(id)?.ok_or(Error::NoSuchSession(id.0))?;
         }
         let words = phrase.as_ref().or(person.as_ref());
-        let terms = words.map(|words| language::terms(words));
-        if *scope == Scope::default() || terms.as_ref().is_some_and(Vec::is_empty) {
+        let first_term = words
+            .map(|words| {
+                language::terms(words)
+                    .into_iter()
+                    .next()
+                    .ok_or(Error::NoScope)
+            })
+            .transpose()?;
+        if *scope == Scope::default() {
             return Err(Error::NoScope);
         }
-        let wanted = words
-            .map(|words| language::words(words))
-            .unwrap_or_default();
-        self.connection.create_scalar_function(
-            "holds",
-            1,
-            FunctionFlags::SQLITE_UTF8,
-            move |call| {
-                Ok(call
-                    .get::<Option<String>>(0)?
-                    .is_some_and(|text| language::holds(&text, &wanted)))
-            },
-        )?;
-
-        let by_person =
-            "(speaker = :person OR id IN (SELECT utterance FROM mentions WHERE name = :person))";
-        let by_words = match (&person, phrase) {
-            // The user's notes are not speech, so a time span leaves them alone.
-            (None, None) => "coalesce(:person, :terms) IS NULL AND (SELECT kind FROM sessions WHERE id = session) != 'note'".into(),
-            (None, Some(_)) => format!(":person IS NULL AND {MATCHING}"),
-            (Some(_), None) => format!("({by_person} OR {MATCHING})"),
-            (Some(_), Some(_)) => format!("{by_person} AND {MATCHING}"),
-        };
-        let sql = format!(
-            "CREATE TEMP TABLE doomed AS SELECT id FROM utterances
-            WHERE time >= :from AND time < :until AND (:session IS NULL OR session = :session) AND {by_words}"
-        );
+        self.define_holds(phrase.as_deref(), person.as_deref())?;
         let span = [
             from.unwrap_or(Timestamp::MIN),
             until.unwrap_or(Timestamp::MAX),
         ]
         .map(Timestamp::as_second);
+        self.run("CREATE TEMP TABLE doomed (id INTEGER PRIMARY KEY)", [])?;
         self.run(
-            &sql,
+            include_str!("sql/forget-scope.sql"),
             named_params! {
                 ":from": span[0], ":until": span[1], ":session": session.map(|id| id.0), ":person": person,
-                ":terms": terms.map(|terms| format!("\"{}\"", terms.join(" "))),
+                ":has_phrase": phrase.is_some(), ":term": format!("\"{}\"", first_term.unwrap_or_default()),
             },
         )?;
         let notes = "SELECT source FROM sessions WHERE kind = 'note' AND id IN (SELECT session FROM utterances WHERE id IN temp.doomed)";
@@ -161,22 +149,42 @@ impl Batch<'_> {
         self.connection
             .execute_batch(include_str!("sql/forget-doomed.sql"))?;
 
-        let is_always = from.is_none() && until.is_none();
+        if session.is_none() {
+            let sql = "DELETE FROM answers WHERE time >= ? AND time < ? AND (? OR holds(question) OR holds(answer))";
+            self.run(sql, (span[0], span[1], words.is_none()))?;
+        }
         match (session, &person, phrase) {
-            (None, None, None) => {
-                self.run("DELETE FROM answers WHERE time >= ? AND time < ?", span)?;
-            }
-            (Some(id), None, None) if is_always => {
+            _ if from.or(*until).is_some() => {}
+            (Some(id), None, None) => {
                 self.run("DELETE FROM sessions WHERE id = ?", [id.0])?;
             }
-            (None, None, Some(_)) if is_always => self
+            (None, None, Some(_)) => self
                 .connection
                 .execute_batch(include_str!("sql/forget-words.sql"))?,
-            (None, Some(name), None) if is_always => self.forget_person(name)?,
+            (None, Some(name), None) => self.forget_person(name)?,
             _ => {}
         }
         self.set(Switch::Unscrubbed, true)?;
         Ok(notes)
+    }
+
+    /// `holds(text)` in SQL: whether it holds the phrase or, without one, names the person.
+    fn define_holds(&self, phrase: Option<&str>, person: Option<&str>) -> Result<()> {
+        let (phrase, person) = (
+            phrase.map(language::words),
+            person.unwrap_or_default().to_owned(),
+        );
+        let holds = move |text: String| match &phrase {
+            Some(phrase) => language::holds(&text, phrase),
+            None => language::names(&text, &person),
+        };
+        let function = move |call: &Context| Ok(call.get::<Option<String>>(0)?.is_some_and(&holds));
+        Ok(self.connection.create_scalar_function(
+            "holds",
+            1,
+            FunctionFlags::SQLITE_UTF8,
+            function,
+        )?)
     }
 
     fn forget_person(&self, name: &str) -> Result<()> {

@@ -2,11 +2,11 @@
 
 use language::Belief;
 use minilm::Vector;
-use protocol::{ME, Memory, MemoryId, MemoryKind, Recorded, UtteranceId};
-use rusqlite::{Params, params};
+use protocol::{ME, Memory, MemoryId, MemoryKind, Origin, Recorded, UtteranceId};
+use rusqlite::{Params, Row, params};
 
 use crate::column::{Text, get, optional, recorded, source, vector};
-use crate::{Batch, Reader, ReadingId, Result};
+use crate::{Batch, Reader, ReadingId, Result, SessionKind};
 
 const SELECT: &str = include_str!("sql/memories.sql");
 /// Neither a repeat nor deleted by the user.
@@ -34,7 +34,7 @@ impl Reader {
             "?1 IS NULL"
         };
         let rest = format!(
-            "WHERE {SHOWN} AND {within} AND (?2 OR superseded_by IS NULL) ORDER BY time, memories.id"
+            "WHERE {SHOWN} AND {within} AND (?2 OR successor IS NULL) ORDER BY time, memories.id"
         );
         self.memories_where(&rest, params![project, all])
     }
@@ -62,10 +62,13 @@ impl Reader {
                 text: row
                     .get::<_, Option<_>>("edited_text")?
                     .unwrap_or(row.get("text")?),
-                owner: source.speaker.clone().unwrap_or(ME.into()),
+                owner: match source.origin {
+                    Origin::Content if !is_note(row)? => row.get("session_source")?,
+                    _ => source.speaker.clone().unwrap_or(ME.into()),
+                },
                 confidence: row.get("confidence")?,
                 project: row.get("project")?,
-                superseded_by: row.get::<_, Option<_>>("superseded_by")?.map(MemoryId),
+                superseded_by: row.get::<_, Option<_>>("successor")?.map(MemoryId),
                 repeats: row.get::<_, Option<_>>("repeats")?.map(MemoryId),
                 file: row.get("file")?,
                 source,
@@ -74,10 +77,11 @@ impl Reader {
         })
     }
 
-    /// What stands in the project that this utterance is filed under.
+    /// What stands, except in another project than this utterance is filed under.
     pub fn beliefs(&self, utterance: UtteranceId) -> Result<Vec<Belief>> {
         let sql = format!(
-            "{SELECT} WHERE {SHOWN} AND superseded_by IS NULL AND memories.project IS (SELECT project FROM utterances WHERE id = ?)
+            "{SELECT} WHERE {SHOWN} AND successor IS NULL 
+            AND coalesce(memories.project = (SELECT project FROM utterances WHERE id = ?), 1)
             ORDER BY memories.id DESC LIMIT {COMPARED}"
         );
         let mut meaning = self
@@ -87,8 +91,11 @@ impl Reader {
             let edited: Option<String> = row.get("edited_text")?;
             Ok(Belief {
                 id: MemoryId(row.get("id")?),
-                is_the_owners: edited.is_some()
-                    || get::<protocol::Origin>(row, "origin")? == protocol::Origin::Owner,
+                origin: if edited.is_some() || is_note(row)? {
+                    Origin::Owner
+                } else {
+                    get(row, "origin")?
+                },
                 text: edited.unwrap_or(row.get("text")?),
                 speaker: row.get("speaker")?,
                 time: row.get("time")?,
@@ -148,4 +155,8 @@ impl Batch<'_> {
         let sql = "UPDATE memories SET superseded_by = ?2 WHERE id = ?1 OR repeats = ?1";
         self.run(sql, [older.0, newer.0]).map(drop)
     }
+}
+
+fn is_note(row: &Row) -> rusqlite::Result<bool> {
+    Ok(get::<SessionKind>(row, "session_kind")? == SessionKind::Note)
 }

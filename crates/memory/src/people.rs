@@ -199,7 +199,7 @@ impl Batch<'_> {
         };
         let theirs = "UPDATE remarks SET owner = ?3 FROM utterances, voices
             WHERE voices.id = ?1 AND utterances.session = voices.session AND utterances.id = utterance
-                AND (owner = ?2 OR owner = ?4 AND voice = ?1)";
+                AND (owner = ?2 AND (voice = ?1 OR ?2 = label) OR owner = ?4 AND voice = ?1)";
         self.run(theirs, params![voice.0, before, owner, ME])?;
         let session = "INSERT INTO stale SELECT 'task', task FROM remarks JOIN utterances ON utterances.id = utterance
             WHERE session = (SELECT session FROM voices WHERE id = ?) AND owner = ?";

@@ -45,6 +45,8 @@ pub struct Standing {
     /// Without keys.
     pub llm: Option<LlmOptions>,
     pub understood: UtteranceId,
+    /// Its last utterance, which may have been forgotten since.
+    pub last: UtteranceId,
     /// When its last utterance ended, in Unix seconds.
     pub last_heard: Option<i64>,
 }
@@ -100,8 +102,7 @@ impl Reader {
     }
 
     fn standings(&self, condition: &str, parameters: impl Params) -> Result<Vec<Standing>> {
-        let last =
-            "SELECT time + CAST(end - start AS INTEGER) FROM utterances WHERE id = sessions.last";
+        let last = "SELECT time + CAST(end - start AS INTEGER) FROM utterances WHERE session = sessions.id ORDER BY id DESC";
         let sql = format!("SELECT *, ({last}) AS last_heard FROM sessions WHERE {condition}");
         self.rows(&sql, parameters, |row| {
             Ok(Standing {
@@ -111,6 +112,7 @@ impl Reader {
                 setting: setting(row)?,
                 llm: optional(row, "llm")?,
                 understood: UtteranceId(row.get("understood")?),
+                last: UtteranceId(row.get("last")?),
                 last_heard: row.get("last_heard")?,
             })
         })
@@ -190,10 +192,9 @@ impl Batch<'_> {
         }
     }
 
-    pub fn mark_understood(&self, id: SessionId, through: Option<UtteranceId>) -> Result<()> {
-        let sql = "UPDATE sessions SET understood = coalesce(?, last) WHERE id = ?";
-        self.run(sql, params![through.map(|id| id.0), id.0])
-            .map(drop)
+    pub fn mark_understood(&self, id: SessionId, through: UtteranceId) -> Result<()> {
+        let sql = "UPDATE sessions SET understood = ? WHERE id = ?";
+        self.run(sql, params![through.0, id.0]).map(drop)
     }
 }
 

@@ -22,6 +22,8 @@ pub enum Switch {
     Paused,
     /// Something was forgotten, and traces of it may still be in the files.
     Unscrubbed,
+    /// The same after retention, which takes a lighter scrub.
+    Unswept,
 }
 
 pub struct Store(Reader);

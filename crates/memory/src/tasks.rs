@@ -110,15 +110,16 @@ impl Reader {
         )
     }
 
-    pub fn errands(&self) -> Result<Vec<Errand>> {
-        self.rows(include_str!("sql/errands.sql"), [], |row| {
+    pub fn errands(&self, now: Timestamp) -> Result<Vec<Errand>> {
+        self.rows(include_str!("sql/errands.sql"), [now.as_second()], |row| {
             Ok(Errand {
                 id: TaskId(row.get("id")?),
                 title: row.get("title")?,
                 owner: row.get("owner")?,
                 due: optional(row, "due")?,
                 project: row.get("project")?,
-                is_kept: optional::<TaskStatus>(row, "verdict")?.is_some(),
+                is_kept: optional(row, "verdict")? == Some(TaskStatus::Open),
+                is_dismissed: optional(row, "verdict")? == Some(TaskStatus::Dismissed),
                 session: SessionId(row.get("session")?),
                 said: row.get("first")?..=row.get("time")?,
                 gist: vector(row, "gist")?,

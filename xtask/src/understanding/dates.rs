@@ -78,7 +78,7 @@ pub fn run(shared: &Path) -> Result<()> {
     }
     let percent = 100.0 * right as f64 / singles as f64;
     verdict(
-        "single dates and times",
+        "single dates and times, on the cases that the grammar was fitted to",
         &format!("{percent:.1}% ({right} of {singles})"),
         &format!("{TARGET_PERCENT}%"),
         right * 100 >= singles * TARGET_PERCENT,

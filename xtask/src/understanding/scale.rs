@@ -12,7 +12,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use memory::{Entry, NewSession, SessionKind, Store};
 use minilm::Vector;
-use protocol::{Moment, Origin, Setting};
+use protocol::{Moment, Origin, Setting, UtteranceId};
 use trainer::data::{Part, ami, own};
 
 use super::{Desk, recall};
@@ -219,7 +219,7 @@ fn fill(desk: &Desk, database: &Path, size: usize) -> Result<()> {
                 );
                 batch.set_meaning(stored.item.id, minilm::ENCODER.repository, &vector)?;
             }
-            batch.mark_understood(session, None)?;
+            batch.mark_understood(session, UtteranceId((first + SESSION) as i64))?;
             batch.close_session(session)
         })?;
     }

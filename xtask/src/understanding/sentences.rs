@@ -170,6 +170,7 @@ pub fn knowledge(desk: &Desk) -> Result<()> {
                 due: None,
                 project: None,
                 is_kept: false,
+                is_dismissed: false,
                 session,
                 said: 0..=0,
             };
@@ -190,7 +191,7 @@ pub fn knowledge(desk: &Desk) -> Result<()> {
                 text: pair.earlier,
                 speaker: None,
                 time: 0,
-                is_the_owners: false,
+                origin: protocol::Origin::Overheard,
             }];
             (
                 pair.relation,

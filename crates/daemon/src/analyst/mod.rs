@@ -15,6 +15,7 @@ use llm::Outlook;
 use memory::{NewReading, Standing, Waiting};
 use parking_lot::Mutex;
 use protocol::{Event, LlmOptions, Progress, Role, SessionId, Work};
+use settings::Settings;
 
 use notes::{Notes, Transcript};
 pub use prompt::line;
@@ -40,6 +41,8 @@ pub struct Analyst {
     /// One call at a time, since a local model gains nothing from two.
     turn: Mutex<()>,
     trouble: Mutex<Option<String>>,
+    /// What the settings file said when it was last read, without keys.
+    file: Mutex<Option<LlmOptions>>,
 }
 
 /// The settings that some work began with.
@@ -80,9 +83,18 @@ impl Analyst {
     /// The session's settings with their keys, unless they are resting or no longer known.
     fn usable(&self, session: &Standing) -> Option<LlmOptions> {
         let known = self.known.lock();
-        let (options, until) = known
-            .iter()
-            .find(|(options, _)| Some(options.without_keys()) == session.llm)?;
+        let (allowed, latest_first) = (
+            session.llm.as_ref()?,
+            known.iter().rev().filter(|(options, _)| !options.is_off()),
+        );
+        let same = latest_first
+            .clone()
+            .find(|(options, _)| options.without_keys() == *allowed);
+        let (options, until) = same.or_else(|| {
+            latest_first
+                .clone()
+                .find(|(options, _)| options.stays_within(allowed))
+        })?;
         (*until <= now().timestamp().as_second()).then(|| options.clone())
     }
 
@@ -96,15 +108,36 @@ impl Analyst {
     }
 }
 
+/// The daemon's own view of the settings. While they cannot be read, no LLM is allowed.
+pub fn own_settings(daemon: &Daemon) -> LlmOptions {
+    Settings::load(&daemon.home)
+        .map(|settings| settings.llm())
+        .unwrap_or_default()
+}
+
+/// Follows an edit of the settings file that was made by hand.
+pub fn follow_file(daemon: &Daemon) -> Result<()> {
+    let own = own_settings(daemon);
+    let before = daemon.analyst.file.lock().replace(own.without_keys());
+    match before {
+        None => drop(daemon.analyst.consent(&own)),
+        Some(before) if before != own.without_keys() => change_settings(daemon, &own)?,
+        Some(_) => {}
+    }
+    Ok(())
+}
+
 /// What waits for other settings is dropped, unless the new ones keep it on this machine.
 pub fn change_settings(daemon: &Daemon, options: &LlmOptions) -> Result<()> {
     let analyst = &daemon.analyst;
+    *analyst.file.lock() = Some(own_settings(daemon).without_keys());
     *analyst.known.lock() = vec![(options.clone(), 0)];
     let mut changed = analyst.changed.lock();
     *changed = (changed.0 + 1, options.clone());
     drop(changed);
     *analyst.trouble.lock() = None;
     daemon.llm.forget_failures();
+    daemon.queued.set(true);
     Ok(daemon.write(|batch| {
         let waiting = batch
             .llm_queue()?
@@ -124,6 +157,10 @@ pub fn change_settings(daemon: &Daemon, options: &LlmOptions) -> Result<()> {
 /// Does the next piece of work that is due. Returns whether there was one.
 pub fn work(daemon: &Arc<Daemon>) -> Result<bool> {
     let _turn = daemon.analyst.turn.lock();
+    let is_empty = daemon.store().llm_queue()?.is_empty();
+    if !is_empty {
+        follow_file(daemon)?;
+    }
     let queue = daemon.store().llm_queue()?;
     for waiting in queue
         .iter()
@@ -240,12 +277,10 @@ fn read(daemon: &Arc<Daemon>, waiting: &Waiting, report: Report) -> Result<bool>
                     report,
                 );
             }
-            daemon.write(|batch| {
-                if gives_up {
-                    batch.unqueue(waiting)
-                } else {
-                    batch.requeue(&again)
-                }
+            daemon.write(|batch| match (gives_up, waiting.is_whole) {
+                (true, true) => batch.requeue(&rest),
+                (true, false) => batch.unqueue(waiting),
+                (false, _) => batch.requeue(&again),
             })?;
             return Ok(true);
         }

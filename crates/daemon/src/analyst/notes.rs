@@ -209,9 +209,11 @@ impl Todo {
                     owner: remark.owner.filter(|_| task.owner.is_none()),
                     ..remark
                 };
-                clerk
-                    .batch
-                    .remark(Some(task.id), &reworded, now().timestamp())?
+                Some(
+                    clerk
+                        .batch
+                        .remark(Some(task.id), &reworded, now().timestamp())?,
+                )
             }
             None => {
                 let project = clerk
@@ -240,6 +242,6 @@ impl Todo {
                 )?
             }
         };
-        Ok(Some(Event::Task(task)))
+        Ok(task.map(Event::Task))
     }
 }

@@ -74,9 +74,11 @@ pub fn compose(
         .rev()
         .map(|stored| &stored.item)
         .filter(|memory| is_elsewhere(memory.source.utterance))
-        .take(BELIEFS)
     {
-        if text.len() + memory.text.len() < room / 4 {
+        if background.len() == BELIEFS || text.len() + memory.text.len() > room / 4 {
+            break;
+        }
+        if may_see(reader, memory.source.utterance, session, model)? {
             text += &line("Known", &memory.text);
             background.push(memory.source.utterance);
         }
@@ -102,6 +104,28 @@ pub fn compose(
         utterances,
         background,
     })
+}
+
+/// Speech is background only for the LLMs that were allowed when it was heard, and what the user
+/// wrote only for one on this machine.
+fn may_see(
+    reader: &Reader,
+    utterance: UtteranceId,
+    session: &Standing,
+    model: &Model,
+) -> Result<bool> {
+    let source = reader
+        .hits([utterance])?
+        .pop()
+        .map(|said| reader.standing(said.session))
+        .transpose()?
+        .flatten();
+    Ok(
+        source.is_some_and(|source| match (&session.llm, &source.llm) {
+            (Some(now), Some(then)) => now.stays_within(then),
+            _ => !source.kind.is_spoken() && model.description().local,
+        }),
+    )
 }
 
 /// Text cannot pass for a line of its own.

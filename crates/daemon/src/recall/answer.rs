@@ -58,6 +58,17 @@ pub fn ask(
     let (mut passages, answering) = rerank(daemon, question, &query, hits, report);
     let reader = daemon.reader()?;
     let mut cited = passages[..answering].to_vec();
+    if query.asks_for_todos() {
+        let tasks = reader.tasks(false, filter.project.as_deref())?;
+        cited = reader.hits(
+            tasks
+                .iter()
+                .take(RERANKED)
+                .map(|task| task.item.source.utterance),
+        )?;
+        cited.dedup();
+        passages.clone_from(&cited);
+    }
     passages.truncate(SHOWN);
     // A decision that no longer stands never goes without the one that does.
     for list in [&mut cited, &mut passages] {
@@ -169,6 +180,16 @@ fn rerank(
     );
     let mut scored: Vec<_> = (hits.into_iter().zip(scores).enumerate())
         .map(|(place, (hit, score))| {
+            let is_admitted = query.admits(
+                hit.speaker.as_deref(),
+                hit.at.instant().as_second(),
+                &hit.text,
+            );
+            let score = if is_admitted {
+                score
+            } else {
+                score.min(LEAST_SCORE - 1.0)
+            };
             (
                 query.blend(
                     score,

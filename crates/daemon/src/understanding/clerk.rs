@@ -4,7 +4,7 @@
 //! kept, nor replace a memory that they wrote. A voice print is too easily mistaken to change that.
 
 use language::model::Model;
-use language::{Bearing, Cast, Change, Finding, Found, Occasion};
+use language::{Bearing, Cast, Change, Finding, Found, Occasion, Owner};
 use memory::{Batch, Effect, NewMemory, Remark, Result};
 use minilm::Vector;
 use protocol::{Event, Memory, Origin, Recorded, Task, TaskId, Utterance};
@@ -19,6 +19,7 @@ pub struct Clerk<'a> {
 /// Where a finding was made.
 pub struct Place<'a> {
     pub utterance: &'a Utterance,
+    /// See [`Occasion::project`].
     pub project: Option<&'a str>,
     pub latest: Option<TaskId>,
 }
@@ -53,7 +54,7 @@ impl Clerk<'_> {
                     wording: Some(wording),
                     ..Remark::new(utterance, Effect::Said, quote)
                 };
-                Some(Event::Task(self.note_todo(remark, place)?))
+                self.note_todo(remark, place)?.map(Event::Task)
             }
             Finding::Change { change, subject } => {
                 let (effect, due) = match change {
@@ -66,7 +67,8 @@ impl Clerk<'_> {
                     confidence,
                     ..Remark::new(utterance, effect, quote)
                 };
-                self.note_change(&remark, &subject, place)?.map(Event::Task)
+                self.note_change(&remark, &subject, place, cast)?
+                    .map(Event::Task)
             }
             Finding::Memory { kind, text } => {
                 let memory = NewMemory {
@@ -84,35 +86,55 @@ impl Clerk<'_> {
         })
     }
 
-    pub fn note_todo(&self, mut remark: Remark, place: &Place) -> Result<Recorded<Task>> {
-        let title = remark.title.as_deref().unwrap_or_default();
-        let (gist, errands) = (self.gist(title), self.batch.errands()?);
-        let fitting: Vec<_> = errands
-            .iter()
-            .filter(|errand| errand.allows(remark.owner.as_deref(), remark.due))
-            .collect();
-        let known = self
+    /// Returns nothing if the user has lately dismissed the same.
+    pub fn note_todo(&self, mut remark: Remark, place: &Place) -> Result<Option<Recorded<Task>>> {
+        let (title, occasion, now) = (
+            remark.title.as_deref().unwrap_or_default(),
+            place.occasion(),
+            now().timestamp(),
+        );
+        let (gist, mut errands) = (self.gist(title), self.batch.errands(now)?);
+        errands.retain(|errand| !errand.is_dismissed || !language::is_order(&remark.quote));
+        errands
+            .retain(|errand| errand.allows(title, remark.owner.as_deref(), remark.due, &occasion));
+        match self
             .model
-            .errand_meant(title, &gist, &fitting, &place.occasion());
-        remark.gist = known.and_then(|errand| errand.gist.clone()).or(Some(gist));
-        self.batch
-            .remark(known.map(|errand| errand.id), &remark, now().timestamp())
+            .errand_meant(title, &gist, &errands.iter().collect::<Vec<_>>(), &occasion)
+        {
+            Some(known) if known.is_dismissed => Ok(None),
+            Some(known) if known.is_kept => self.batch.task(known.id).map(Some),
+            known => {
+                remark.gist = known.and_then(|errand| errand.gist.clone()).or(Some(gist));
+                self.batch
+                    .remark(known.map(|errand| errand.id), &remark, now)
+                    .map(Some)
+            }
+        }
     }
 
+    /// The speaker's own errands are tried first, and "my" means no other.
     fn note_change(
         &self,
         remark: &Remark,
         subject: &str,
         place: &Place,
+        cast: &Cast,
     ) -> Result<Option<Recorded<Task>>> {
-        let (errands, occasion) = (self.batch.errands()?, place.occasion());
-        let earlier: Vec<_> = errands
+        let (errands, occasion, gist) = (
+            self.batch.errands(now().timestamp())?,
+            place.occasion(),
+            self.gist(subject),
+        );
+        let speaker = cast.resolve(&Owner::Speaker, place.utterance.segment.speaker.as_deref());
+        let earlier = errands
             .iter()
-            .filter(|errand| *errand.said.start() <= occasion.time)
-            .collect();
-        let meant = self
-            .model
-            .errand_meant(subject, &self.gist(subject), &earlier, &occasion);
+            .filter(|errand| !errand.is_dismissed && *errand.said.start() <= occasion.time);
+        let (own, mut others): (Vec<_>, Vec<_>) =
+            earlier.partition(|errand| errand.could_be_for(speaker.as_deref()));
+        others.retain(|_| !language::holds(subject, &["my".into()]));
+        let meant = [own, others]
+            .iter()
+            .find_map(|errands| self.model.errand_meant(subject, &gist, errands, &occasion));
         let allowed = meant.filter(|errand| !errand.is_kept);
         allowed
             .map(|errand| {
@@ -124,9 +146,10 @@ impl Clerk<'_> {
 
     pub fn note_memory(&self, mut memory: NewMemory) -> Result<Recorded<Memory>> {
         let said = self.batch.hits([memory.utterance])?;
-        let (speaker, is_the_users) = said.first().map_or((None, false), |said| {
-            (said.speaker.as_deref(), said.origin == Origin::Owner)
+        let (speaker, origin) = said.first().map_or((None, Origin::Content), |said| {
+            (said.speaker.as_deref(), said.origin)
         });
+        let is_the_users = origin == Origin::Owner;
         let (gist, beliefs) = (
             memory
                 .gist
@@ -157,7 +180,7 @@ impl Clerk<'_> {
                 .is_some_and(|said| said.at.instant().as_second() < belief.time)
             {
                 self.batch.supersede(id, belief.id)?;
-            } else if is_the_users || !belief.is_the_owners {
+            } else if origin <= belief.origin {
                 self.batch.supersede(belief.id, id)?;
             }
         }

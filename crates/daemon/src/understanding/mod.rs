@@ -119,7 +119,10 @@ pub fn understand(
             if !batch.all_exist(utterances.iter().map(|utterance| utterance.id))? {
                 return Ok(None);
             }
-            batch.mark_understood(session, utterances.last().map(|utterance| utterance.id))?;
+            batch.mark_understood(
+                session,
+                utterances.last().map_or(standing.last, |last| last.id),
+            )?;
             held.follow(batch, model, &standing, &utterances, &readings)
                 .map(Some)
         })?;
@@ -174,10 +177,11 @@ impl Mind {
             let filed = self
                 .filing
                 .file(&segment.text, &reading.vector, time, own.is_some())
-                .filter(|_| !is_fixed);
+                .filter(|_| !is_fixed)
+                .map(String::from);
             filed
-                .map(|project| batch.file_under(*id, project))
-                .transpose()?;
+                .iter()
+                .try_for_each(|project| batch.file_under(*id, project))?;
             // The model knows only English.
             if language.as_deref().is_some_and(|code| code != "en") {
                 continue;
@@ -209,7 +213,7 @@ impl Mind {
             for found in understood.found {
                 let place = Place {
                     utterance,
-                    project: filed.or(own),
+                    project: filed.as_deref().filter(|_| self.filing.was_named).or(own),
                     latest: self.latest.map(|(task, _)| task),
                 };
                 let event = clerk.note(found, &place, &self.cast)?;

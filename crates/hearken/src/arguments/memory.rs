@@ -9,14 +9,7 @@ use super::{At, Span};
 #[derive(Subcommand)]
 pub enum Tasks {
     /// Show the open to-dos
-    List {
-        /// Also those that are done, dismissed, cancelled or expired
-        #[arg(long)]
-        all: bool,
-        /// Only this project's
-        #[arg(long, value_name = "KEY")]
-        project: Option<String>,
-    },
+    List(Listing),
     /// Add one; a date in the text becomes its due date
     Add(Typed),
     /// Keep suggestions, so that they never expire and more like them are caught
@@ -26,6 +19,16 @@ pub enum Tasks {
     Done(Ids),
     /// Drop to-dos that are not wanted, so that fewer like them are caught
     Dismiss(Ids),
+}
+
+#[derive(Args)]
+pub struct Listing {
+    /// Also those that are closed or superseded
+    #[arg(long)]
+    pub all: bool,
+    /// Only this project's
+    #[arg(long, value_name = "KEY")]
+    pub project: Option<String>,
 }
 
 #[derive(Args)]
@@ -41,7 +44,7 @@ pub struct Typed {
 
 #[derive(Args)]
 pub struct Ids {
-    #[arg(required = true, value_name = "ID")]
+    #[arg(required = true, value_name = "ID", value_parser = |text: &str| text.trim_start_matches('#').parse::<i64>())]
     pub ids: Vec<i64>,
 }
 
@@ -62,14 +65,7 @@ pub struct Filter {
 #[derive(Subcommand)]
 pub enum Memories {
     /// Show the decisions and facts that stand
-    List {
-        /// Also those that are superseded
-        #[arg(long)]
-        all: bool,
-        /// Only this project's
-        #[arg(long, value_name = "KEY")]
-        project: Option<String>,
-    },
+    List(Listing),
     /// Remember a decision or a fact
     Add {
         #[command(flatten)]

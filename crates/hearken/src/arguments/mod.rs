@@ -88,9 +88,12 @@ pub enum UserCommand {
         speech: Speech,
     },
     /// List, add, keep, complete and dismiss to-dos
+    #[command(args_conflicts_with_subcommands = true)]
     Tasks {
         #[command(subcommand)]
         action: Option<Tasks>,
+        #[command(flatten)]
+        listing: Listing,
     },
     /// Find what was said or noted, by words and meaning
     Search {
@@ -114,9 +117,12 @@ pub enum UserCommand {
         filter: Filter,
     },
     /// List and add decisions and facts
+    #[command(args_conflicts_with_subcommands = true)]
     Memory {
         #[command(subcommand)]
         action: Option<Memories>,
+        #[command(flatten)]
+        listing: Listing,
     },
     /// Offer memory to Claude Code and other MCP clients
     Mcp,

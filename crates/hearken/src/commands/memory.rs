@@ -2,21 +2,22 @@
 
 use anyhow::{Context, Result};
 use protocol::{
-    MemoryKind, PeopleRequest, Project, Request, SessionId, SessionRequest, TaskId, TaskStatus,
-    VoiceId,
+    MemoryKind, Microphone, PeopleRequest, Project, Request, SessionId, SessionRequest, TaskId,
+    TaskStatus, VoiceId,
 };
 use settings::Settings;
 
 use super::config::Location;
 use super::{Shell, files};
 use crate::arguments::{
-    Agent, Filter, Ids, Kind, Memories, People, Projects, Sessions, Setting, Speech, Tasks, Typed,
+    Agent, Filter, Ids, Kind, Listing, Memories, People, Projects, Sessions, Setting, Speech,
+    Tasks, Typed,
 };
 
 impl Shell<'_> {
     pub(super) fn tasks(&mut self, action: Tasks) -> Result<()> {
         let (Ids { ids }, status) = match action {
-            Tasks::List { all, project } => {
+            Tasks::List(Listing { all, project }) => {
                 return self.list(&Request::Tasks { all, project }, "Nothing to do.");
             }
             Tasks::Add(Typed { text, project, at }) => {
@@ -30,12 +31,17 @@ impl Shell<'_> {
             Tasks::Done(ids) => (ids, TaskStatus::Done),
             Tasks::Dismiss(ids) => (ids, TaskStatus::Dismissed),
         };
-        ids.into_iter().try_for_each(|id| {
-            self.ask(&Request::MarkTask {
-                id: TaskId(id),
-                status,
+        // One wrong number does not keep the others from being marked.
+        let marked: Vec<_> = ids
+            .into_iter()
+            .map(|id| {
+                self.ask(&Request::MarkTask {
+                    id: TaskId(id),
+                    status,
+                })
             })
-        })
+            .collect();
+        marked.into_iter().collect()
     }
 
     pub(super) fn search(&mut self, query: String, limit: u32, filter: Filter) -> Result<()> {
@@ -66,7 +72,7 @@ impl Shell<'_> {
 
     pub(super) fn memories(&mut self, action: Memories) -> Result<()> {
         match action {
-            Memories::List { all, project } => self.list(
+            Memories::List(Listing { all, project }) => self.list(
                 &Request::Memories { project, all },
                 "No decisions or facts yet. `hearken memory add` keeps one.",
             ),
@@ -182,14 +188,17 @@ impl Shell<'_> {
             }
             People::DeleteVoice { name, .. } => (
                 PeopleRequest::DeletePrints { name },
-                "The voice prints are deleted.",
+                "No such voice print is stored now.",
             ),
         };
         self.list(&Request::People(request), if_empty)
     }
 
     pub(super) fn session(&mut self, action: Sessions) -> Result<()> {
-        let is_start = matches!(action, Sessions::Start(_));
+        let (is_start, is_end) = (
+            matches!(action, Sessions::Start(_)),
+            matches!(action, Sessions::End),
+        );
         let request = match action {
             Sessions::List => SessionRequest::List,
             Sessions::Show { id } => SessionRequest::Show { id: SessionId(id) },
@@ -209,8 +218,10 @@ impl Shell<'_> {
             &Request::Session(request),
             "No sessions yet. `hearken listen` begins one.",
         )?;
-        if is_start && self.microphone()? == protocol::Microphone::Off {
-            self.view.note("The microphone is off. `hearken listen` or `hearken start --listen` fills the session.");
+        match self.microphone()? {
+            Microphone::Off if is_start => self.view.note("The microphone is off. `hearken listen` or `hearken start --listen` fills the session."),
+            Microphone::Paused if is_start || is_end => self.view.note("Hearken is paused. `hearken resume` ends the pause."),
+            _ => {}
         }
         Ok(())
     }

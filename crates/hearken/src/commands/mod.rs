@@ -46,10 +46,9 @@ pub fn run(command: UserCommand, view: &mut View) -> Result<()> {
             format,
             speech,
         } => shell.transcribe(&files, format, &speech),
-        UserCommand::Tasks { action } => shell.tasks(action.unwrap_or(Tasks::List {
-            all: false,
-            project: None,
-        })),
+        UserCommand::Tasks { action, listing } => {
+            shell.tasks(action.unwrap_or(Tasks::List(listing)))
+        }
         UserCommand::Search {
             query,
             limit,
@@ -62,10 +61,9 @@ pub fn run(command: UserCommand, view: &mut View) -> Result<()> {
         UserCommand::Ask {
             question, filter, ..
         } => shell.answer(question.join(" "), filter),
-        UserCommand::Memory { action } => shell.memories(action.unwrap_or(Memories::List {
-            all: false,
-            project: None,
-        })),
+        UserCommand::Memory { action, listing } => {
+            shell.memories(action.unwrap_or(Memories::List(listing)))
+        }
         UserCommand::Mcp => crate::mcp::serve(shell.home),
         UserCommand::Projects { action } => shell.projects(action.unwrap_or(Projects::List)),
         UserCommand::People { action } => shell.people(action.unwrap_or(People::List)),

@@ -148,3 +148,36 @@ fn nothing_is_deleted_until_retention_is_set_and_then_not_what_was_kept() {
         ["Ring Zebedee about the lease"]
     );
 }
+
+#[test]
+fn a_phrase_is_found_across_a_pause_and_a_name_is_not_a_word() {
+    let product = hearken();
+    let talk = "Will: We decided to give the wombat contract to\nWill: the Lisbon office.\nAna: The train will leave at nine.\nAna: Fine.";
+    tell(&product, AT, talk, &[]);
+    let count = |scope: [&str; 2]| {
+        column(
+            &product,
+            &["forget", scope[0], scope[1], "--dry-run"],
+            "utterances",
+        )
+    };
+    assert_eq!(
+        [
+            count(["--phrase", "nine. Fine"]),
+            count(["--person", "Will"])
+        ]
+        .concat(),
+        ["2", "2"]
+    );
+    product
+        .json(&[
+            "forget",
+            "--phrase",
+            "give the",
+            "--until",
+            "2099-01-01",
+            "--yes",
+        ])
+        .unwrap();
+    assert_eq!(traces(&product, "wombat"), [""; 0]);
+}

@@ -167,8 +167,13 @@ fn work_waits_across_a_restart_while_the_model_is_down() {
 fn what_was_heard_with_the_llm_off_is_never_sent_and_switching_off_drops_the_queue() {
     let (server, product) = with_server([Answer::too_many_requests(3600)]);
     let off = hearken().with("HEARKEN_HOME", product.file("home"));
-    tell(&off, AT, "The first secret.", &[]);
-    tell(&product, AT, "The second secret.", &[]);
+    tell(
+        &off,
+        AT,
+        "We've decided to use Postgres for the first secret.",
+        &["--project", "x"],
+    );
+    tell(&product, AT, "The second secret.", &["--project", "x"]);
     assert_eq!(product.status().unwrap()["waiting_for_llm"], 1);
     off.json(&["config", "set", "llm", "off"]).unwrap();
     assert_eq!(product.status().unwrap()["waiting_for_llm"], 0);
@@ -178,6 +183,30 @@ fn what_was_heard_with_the_llm_off_is_never_sent_and_switching_off_drops_the_que
             .iter()
             .all(|asked| !asked.text().contains("first secret"))
     );
+}
+
+#[test]
+fn switching_off_in_the_file_by_hand_drops_the_queue_too() {
+    let server = ModelServer::answering([Answer::too_many_requests(3600)]).unwrap();
+    let product = hearken();
+    for role in ["fast", "reasoning"] {
+        product
+            .json(&["config", "set", &format!("{role}.url"), &server.url()])
+            .unwrap();
+    }
+    tell(&product, AT, TALK, &[]);
+    assert_eq!(product.status().unwrap()["waiting_for_llm"], 1);
+    let file = product.file("home/config.toml");
+    std::fs::write(
+        &file,
+        format!("llm = \"off\"\n{}", std::fs::read_to_string(&file).unwrap()),
+    )
+    .unwrap();
+    tell(&product, AT, "Another one.", &[]);
+    product
+        .wait_until(|product| Ok(product.status()?["waiting_for_llm"] == 0))
+        .unwrap();
+    assert_eq!(server.requests().len(), 1);
 }
 
 #[test]

@@ -52,6 +52,7 @@ fn meaning_neighbours_speaker_and_time_all_count() {
     );
     assert_has(&found(&product, &["Ana's car"])[0], "garage");
     assert_has(&found(&product, &["car in August"])[0], "broke down");
+    assert_eq!(found(&product, &["August"]).len(), 4);
     let said = found(&product, &["what did Ana say last Tuesday"]);
     assert_eq!(said, ["That's nice.", "My car is at the garage."]);
 }
@@ -114,6 +115,10 @@ fn ask_gives_the_words_that_were_said_and_keeps_them() {
             .as_str()
             .unwrap(),
         "SQLite",
+    );
+    assert_eq!(
+        ask("what did we say about the car in January")["found"],
+        false
     );
     let unknown = ask("what is the capital of Peru");
     assert_eq!(

@@ -106,6 +106,14 @@ fn overheard_words_do_not_close_what_the_user_kept_or_what_came_after_them() {
 }
 
 #[test]
+fn each_speaker_closes_only_their_own() {
+    let product = hearken();
+    let talk = "Ana: I'll submit my expenses by Friday.\nBen: I'll submit my expenses by Friday too.\nAna: Lovely weather.\nAna: I've already submitted my expenses.\nBen: Good.";
+    tell(&product, AT, talk, &[]);
+    assert_eq!(column(&product, &["tasks"], "owner"), ["Ben"]);
+}
+
+#[test]
 fn what_the_user_dismisses_is_no_longer_suggested() {
     let product = hearken();
     for (id, text) in [
@@ -122,6 +130,8 @@ fn what_the_user_dismisses_is_no_longer_suggested() {
             .output(&["tasks", "dismiss", &(id + 1).to_string()])
             .unwrap();
     }
+    // For a day, the very same errand does not come back anyway.
+    tamper(&product, "UPDATE tasks SET heard = heard - 2 * 86400");
     tell(
         &product,
         LATER,

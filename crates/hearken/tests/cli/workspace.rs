@@ -29,7 +29,9 @@ fn with_fact() -> (Product, String) {
 #[test]
 fn every_kind_of_page_is_written() {
     let (product, file) = with_fact();
-    assert!(read(&product, &file).starts_with("---\ntype: reference\nproject: \"apollo\"\n"));
+    assert!(
+        read(&product, &file).starts_with("---\nid: 1\ntype: reference\nproject: \"apollo\"\n")
+    );
     for path in ["MEMORY.md", "memory/2027-03-03.md", "projects/apollo.md"] {
         assert_has(&read(&product, path), &file);
     }
@@ -112,12 +114,63 @@ fn a_workspace_that_was_moved_away_is_written_again() {
 }
 
 #[test]
-fn a_page_that_is_not_text_is_left_alone_and_named() {
+fn bytes_that_are_not_text_stay_as_they_are() {
     let (product, _) = with_fact();
     fs::write(page(&product, "MEMORY.md"), b"caf\xe9").unwrap();
-    assert_has(
-        &refusal(&product, 0, &["memory", "add", "Ana takes no sugar"]),
-        "MEMORY.md",
+    product
+        .json(&["memory", "add", "Ana takes no sugar"])
+        .unwrap();
+    assert!(
+        fs::read(page(&product, "MEMORY.md"))
+            .unwrap()
+            .starts_with(b"caf\xe9\n- [Ana takes no sugar]")
     );
-    assert_eq!(fs::read(page(&product, "MEMORY.md")).unwrap(), b"caf\xe9");
+}
+
+#[test]
+fn a_fact_is_forgotten_even_after_its_file_was_renamed_or_added_to() {
+    for new_name in [Some("memory/ports.md"), None] {
+        let (product, file) = with_fact();
+        match new_name {
+            Some(name) => fs::rename(page(&product, &file), page(&product, name)).unwrap(),
+            None => fs::write(
+                page(&product, &file),
+                read(&product, &file) + "\nAsk Kim.\n",
+            )
+            .unwrap(),
+        }
+        assert_eq!(
+            column(&product, &["memory"], "file"),
+            [new_name.unwrap_or(&file)]
+        );
+        product
+            .json(&["forget", "--session", "1", "--yes"])
+            .unwrap();
+        assert_eq!(super::forgetting::traces(&product, "staging"), [""; 0]);
+        assert_eq!(
+            page(&product, "memory/note-1.md").exists(),
+            new_name.is_none()
+        );
+    }
+}
+
+#[test]
+fn history_comes_back_with_a_file_that_was_away() {
+    let product = hearken();
+    product
+        .json(&["memory", "add", "The launch is on March 3rd"])
+        .unwrap();
+    let newer = column(
+        &product,
+        &["memory", "add", "The launch moves to April 10th"],
+        "file",
+    )
+    .remove(0);
+    for (from, to, standing) in [
+        (page(&product, &newer), product.file("away"), "1"),
+        (product.file("away"), page(&product, &newer), "2"),
+    ] {
+        fs::rename(from, to).unwrap();
+        assert_eq!(column(&product, &["memory"], "id"), [standing]);
+    }
 }

@@ -12,7 +12,7 @@ use protocol::{Due, MemoryKind, Segment};
 
 pub use cast::{Cast, Owner};
 use odds::Odds;
-pub use taste::Verdict;
+pub use taste::{Verdict, is_order};
 
 use crate::model::{Context, Label, Model, Reading, Scores, Sentence, Tag, probability};
 use crate::todos::Said;

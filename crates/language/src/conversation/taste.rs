@@ -30,13 +30,17 @@ pub fn sway(verdicts: &[Verdict], text: &str, wording: &Vector) -> f32 {
         let likeness = ((verdict.wording.similarity(wording) - low) / (high - low)).clamp(0.0, 1.0);
         likeness * likeness * if verdict.is_wanted { WORTH } else { -WORTH }
     };
-    let is_order = ORDERS
-        .iter()
-        .any(|order| text.to_lowercase().contains(order));
+
     // Keeping "call the bank" must not make a to-do of "I called the bank".
     verdicts
         .iter()
         .map(pull)
         .sum::<f32>()
-        .clamp(if is_order { 0.0 } else { -MOST }, WORTH / 2.0)
+        .clamp(if is_order(text) { 0.0 } else { -MOST }, WORTH / 2.0)
+}
+
+pub fn is_order(text: &str) -> bool {
+    ORDERS
+        .iter()
+        .any(|order| text.to_lowercase().contains(order))
 }

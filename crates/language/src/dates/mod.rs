@@ -26,7 +26,7 @@ use protocol::Due;
 
 use crate::cursor::Cursor;
 use crate::text::sentences;
-pub use period::{Period, find_period};
+pub use period::{Period, find_bound, find_period};
 use phrase::Role;
 pub(crate) use phrase::{Phrase, phrases};
 

@@ -74,6 +74,26 @@ pub fn find_period(query: &str, asked_at: &ZonedDateTime) -> Option<Period> {
     })
 }
 
+/// The stretch that all of `text` names as one end of a span. A clock time or "two weeks ago" is an
+/// instant, with none of the slack that a search allows.
+pub fn find_bound(text: &str, now: &ZonedDateTime) -> Option<Range<Timestamp>> {
+    let words: Vec<_> = sentences(text)
+        .flat_map(|sentence| sentence.words)
+        .collect();
+    let whole = |rule: &dyn Fn(&mut Cursor) -> Option<Extent>| {
+        let mut cursor = Cursor::new(&words, 0);
+        rule(&mut cursor).filter(|_| cursor.peek().is_none())
+    };
+    let ago = |cursor: &mut Cursor| {
+        let then = Length::read(cursor)?
+            .reversed()
+            .after_moment(now)?
+            .timestamp();
+        cursor.need("ago").map(|()| then..then)
+    };
+    whole(&ago).or_else(|| whole(&|cursor| end_point(cursor, Scene::back(now))?.extent(now)))
+}
+
 /// "The plan for Friday" was not made on Friday.
 fn is_topic(mut start: Cursor) -> bool {
     let is_subject = start.follows("about") || start.eat("for|by|due");

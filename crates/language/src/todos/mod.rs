@@ -102,12 +102,34 @@ impl<'a> Said<'a> {
                 .or_else(leading)
                 .or_else(trailing)
                 .unzip();
+            // A time that is no due date, or that the errand is about, belongs in the title.
+            let is_about_time = self.words[errand.start].is("move|postpone|reschedule|push|shift");
+            let end = if due.is_none() || is_about_time {
+                self.end_of_time(errand.end)
+            } else {
+                errand.end
+            };
+            let cuts = cuts
+                .filter(|_| !is_about_time || end == errand.end)
+                .unwrap_or_default();
             Some(Todo {
-                title: title::imperative(self, errand.clone(), &cuts.unwrap_or_default())?,
+                title: title::imperative(self, errand.start..end, &cuts)?,
                 due,
             })
         };
         errands.iter().enumerate().filter_map(todo).collect()
+    }
+
+    /// Past a short phrase such as "for June" or "every Tuesday", if one begins here.
+    fn end_of_time(&self, at: usize) -> usize {
+        let opens = !self.cursor(at).at_pause()
+            && self
+                .cursor(at)
+                .sees("for|every|each|in|to|until|after|before");
+        (at + 2..=at + 4)
+            .find(|end| *end <= self.words.len() && self.cursor(*end).at_pause())
+            .filter(|_| opens)
+            .unwrap_or(at)
     }
 
     /// These words as a sentence of their own.

@@ -26,6 +26,7 @@ fn later_words_find_their_errand_and_no_other() {
         due: None,
         project: None,
         is_kept: false,
+        is_dismissed: false,
         session: SessionId(1),
         said: 0..=0,
         gist: Some(gist(title)),
@@ -62,7 +63,7 @@ fn a_statement_repeats_replaces_or_leaves_alone() {
         text: text.into(),
         speaker: Some("Ana".into()),
         time: 0,
-        is_the_owners: false,
+        origin: protocol::Origin::Overheard,
         gist: Some(gist(text)),
     });
     let bearing = |text, speaker| {

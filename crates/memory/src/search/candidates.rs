@@ -50,7 +50,7 @@ impl<'a> Hunt<'a> {
         let mut nearest = Vec::new();
         let Matches { terms, scores } = rayon::in_place_scope(|scope| {
             if self.query.phrases.is_empty()
-                && (self.meaning.is_some() || self.query.stems.is_empty())
+                && (self.meaning.is_some() || self.query.most_favour() > 0.0)
             {
                 scope.spawn(|_| nearest = self.by_code());
             }

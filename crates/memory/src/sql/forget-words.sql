@@ -1,5 +1,4 @@
 -- `holds` tests for the phrase or name. These may hold it where no utterance did.
-DELETE FROM answers WHERE holds(question) OR holds(answer);
 DELETE FROM readings WHERE holds(summary)
     OR id IN (SELECT reading FROM remarks WHERE holds(title) OR holds(owner))
     OR id IN (SELECT reading FROM memories WHERE holds(text))
@@ -10,3 +9,4 @@ UPDATE sessions SET
     objectives = (SELECT json_group_array(value) FROM json_each(objectives) WHERE NOT holds(value)),
     people = (SELECT json_group_array(value) FROM json_each(people) WHERE NOT holds(value))
 WHERE holds(objectives) OR holds(people);
+UPDATE sessions SET source = 'a file' WHERE kind = 'file' AND NOT is_open AND holds(source);

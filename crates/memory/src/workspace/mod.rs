@@ -3,14 +3,14 @@
 //! Edits are always taken in before a file is written, and a file is only replaced if it is still
 //! as it was read, so nothing that the user typed is lost.
 
+mod file;
 mod merge;
 mod notes;
 mod pages;
 
 use std::collections::BTreeMap;
-use std::fs::{self, Metadata};
-use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::MetadataExt;
+use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -96,7 +96,7 @@ impl Workspace {
             store.lock().write(|batch| {
                 for path in paths {
                     match self.refresh(batch, path, &mut stamps) {
-                        Ok(is_edited) => edited.extend(is_edited.then(|| self.path(path))),
+                        Ok(file) => edited.extend(file),
                         // One file that cannot be written does not hold up the others.
                         Err(error @ Error::File { .. }) => failure = Some(error),
                         Err(other) => return Err(other),
@@ -131,7 +131,7 @@ impl Workspace {
                 entry.file_type().is_file() && entry.path().extension()?.eq_ignore_ascii_case("md");
             Some((
                 is_note.then_some(path)?.into(),
-                stamp(&entry.metadata().ok()?),
+                file::stamp(&entry.metadata().ok()?),
             ))
         };
         walk.into_iter()
@@ -155,40 +155,43 @@ impl Workspace {
             Some(Err(_)) => return Ok(()),
             None => (None, Timestamp::UNIX_EPOCH),
         };
-        let generated = generated(batch, path)?;
-        // A crash can come between writing a file and noting what was written.
-        let is_ours = current.is_some()
-            && current == Some(batch.page(path)?)
-            && current != Some(String::new());
-        let generated = if is_ours {
-            current.clone().unwrap_or_default()
-        } else {
-            generated
-        };
+        batch.follow_move(path, current.as_deref().unwrap_or_default(), |old| {
+            !self.path(old).exists()
+        })?;
+        let (generated, pending) = (generated(batch, path)?, batch.page(path)?);
         let at = (&saved.to_zoned_datetime(TimeZone::system())).into();
-        batch.take_in(path, &generated, current.as_deref(), at)?;
+        batch.take_in(path, &generated, &pending, current.as_deref(), at)?;
         note(batch, path, &generated, stamp)
     }
 
-    /// Returns whether it was changed, and holds lines of the user's.
-    fn refresh(&self, batch: &Batch, path: &str, stamps: &mut Stamps) -> Result<bool> {
-        let (before, after) = (generated(batch, path)?, batch.page(path)?);
-        let mut is_edited = false;
+    /// Returns where the file is, if it was changed and holds lines of the user's.
+    fn refresh(&self, batch: &Batch, path: &str, stamps: &mut Stamps) -> Result<Option<PathBuf>> {
+        let (before, after, file) = (generated(batch, path)?, batch.page(path)?, self.path(path));
+        let mut edited = None;
         if before != after {
-            let (file, expected) = (self.path(path), stamps.get(path));
-            let Some((text, stamp)) =
-                rewrite(&file, expected, &before, &after).map_err(Error::at(&file))?
+            let Some((text, stamp)) = file::rewrite(&file, stamps.get(path), &before, &after)
+                .map_err(Error::at(&file))?
             else {
                 // It stays stale, and the next time that edit is taken in first.
-                return Ok(false);
+                return Ok(None);
             };
-            is_edited = !merge::own_paragraphs(&after, &text).is_empty();
             note(batch, path, &after, stamp.as_ref())?;
             stamps.remove(path);
             stamps.extend(stamp.map(|stamp| (path.into(), stamp)));
+            edited = (!merge::own_paragraphs(&after, &text).is_empty()).then(|| file.clone());
+            // The name of a forgotten fact's file is made of its words. The next scan finds the new one.
+            if let Some(id) = merge::field(&before, "id").filter(|id| {
+                after.is_empty() && edited.is_some() && path.ends_with(&format!("-{id}.md"))
+            }) {
+                let plain = file.with_file_name(format!("note-{id}.md"));
+                if !plain.exists() {
+                    fs::rename(&file, &plain).map_err(Error::at(&file))?;
+                    edited = Some(plain);
+                }
+            }
         }
         batch.run("DELETE FROM stale WHERE kind = 'page' AND key = ?", [path])?;
-        Ok(is_edited)
+        Ok(edited)
     }
 }
 
@@ -210,54 +213,4 @@ fn note(batch: &Batch, path: &str, generated: &str, stamp: Option<&String>) -> R
             [path],
         )
         .map(drop)
-}
-
-fn stamp(about: &Metadata) -> String {
-    format!(
-        "{} {} {}.{}",
-        about.ino(),
-        about.len(),
-        about.mtime(),
-        about.mtime_nsec()
-    )
-}
-
-/// Returns the new text and, unless that leaves no file, its stamp. Returns nothing, and does
-/// nothing, if the file is not as `expected`.
-fn rewrite(
-    file: &Path,
-    expected: Option<&String>,
-    before: &str,
-    after: &str,
-) -> io::Result<Option<(String, Option<String>)>> {
-    let target = file.canonicalize().unwrap_or(file.into());
-    let is_as_expected = || fs::metadata(&target).ok().as_ref().map(stamp).as_ref() == expected;
-    let current = match fs::read_to_string(&target) {
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        other => other?,
-    };
-    // A fact whose file the user deleted does not get a new one.
-    let is_withdrawn = expected.is_none() && before.starts_with("---");
-    let text = if is_withdrawn {
-        String::new()
-    } else {
-        merge::merge(before, &current, after)
-    };
-    if text.trim().is_empty() {
-        return match (is_as_expected(), expected) {
-            (false, _) => Ok(None),
-            (true, None) => Ok(Some((text, None))),
-            (true, Some(_)) => fs::remove_file(&target).map(|()| Some((text, None))),
-        };
-    }
-    let folder = target.parent().unwrap_or(&target);
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    if !is_as_expected() {
-        return Ok(None);
-    }
-    let written = stamp(&draft.persist(&target)?.metadata()?);
-    Ok(Some((text, Some(written))))
 }

@@ -14,16 +14,19 @@ use crate::{Batch, Entry, NewMemory, NewSession, Result, SessionKind};
 const PARAGRAPH_BYTES: usize = 1500;
 
 impl Batch<'_> {
-    /// `current` is absent if the file is gone. `at` is when it was saved.
+    /// `current` is absent if the file is gone. `at` is when it was saved. `pending` is what is to
+    /// be written next, which a crash may have left in the file already.
     pub(super) fn take_in(
         &self,
         path: &str,
         generated: &str,
+        pending: &str,
         current: Option<&str>,
         at: Moment,
     ) -> Result<()> {
         let text = current.unwrap_or_default();
-        let own = own_paragraphs(generated, text);
+        let own = own_paragraphs(&format!("{generated}\n{pending}"), text);
+        let is_prose = |paragraph: &&String| !text.contains(&format!("# {paragraph}"));
         let kind = field(text, "type").and_then(|name| {
             MemoryKind::ALL
                 .into_iter()
@@ -40,32 +43,25 @@ impl Batch<'_> {
         let session = self.index_note(path, &own, project, page.time().unwrap_or(at))?;
 
         match (page, session) {
-            (Page::Memory, _) if !generated.is_empty() => {
+            (Page::Memory, _) if !generated.is_empty() || !pending.is_empty() => {
                 // The first paragraph is the fact.
-                let first = |text| own_paragraphs("", text).into_iter().next();
-                let edited = first(text)
-                    .filter(|now| own.contains(now))
-                    .map(|now| unescaped(&now));
+                let first = own_paragraphs("", text)
+                    .into_iter()
+                    .find(|paragraph| is_prose(&paragraph));
+                let edited = first
+                    .filter(|first| own.contains(first))
+                    .map(|first| unescaped(&first));
                 let sql = "UPDATE memories SET edited_text = ?1, edited_kind = ?2, is_withdrawn = ?3 WHERE file = ?4";
                 self.run(
                     sql,
                     params![edited, kind.map(Text), current.is_none(), path],
                 )?;
-                if current.is_none() {
-                    self.run("UPDATE memories SET superseded_by = NULL WHERE superseded_by IN (SELECT id FROM memories WHERE file = ?)", [path])?;
-                }
             }
             (Page::Memory, Some(session)) => {
                 let fact = field(text, "description")
                     .filter(|line| !line.is_empty())
                     .map(String::from);
-                let is_heading = |paragraph: &&String| text.contains(&format!("# {paragraph}"));
-                let fact = fact.or_else(|| {
-                    own.iter()
-                        .find(|paragraph| !is_heading(paragraph))
-                        .or(own.first())
-                        .cloned()
-                });
+                let fact = fact.or_else(|| own.iter().find(is_prose).or(own.first()).cloned());
                 self.adopt(
                     path,
                     session,
@@ -74,6 +70,26 @@ impl Batch<'_> {
                 )?;
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    /// Follows a fact's file to its new name. `is_gone` tells whether a path has no file.
+    pub(super) fn follow_move(
+        &self,
+        path: &str,
+        text: &str,
+        is_gone: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        let sql = "SELECT max(file) FROM memories JOIN utterances ON utterances.id = utterance WHERE memories.id = ? AND at = ?";
+        let old: Option<String> = self.value(sql, (field(text, "id"), field(text, "at")))?;
+        if let Some(old) = old.filter(|old| is_gone(old) && matches!(Page::at(path), Page::Memory))
+        {
+            self.run(
+                "UPDATE OR REPLACE pages SET path = ? WHERE path = ?",
+                [path, &old],
+            )?;
+            self.run("UPDATE memories SET file = ? WHERE file = ?", [path, &old])?;
         }
         Ok(())
     }

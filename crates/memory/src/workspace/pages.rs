@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::civil::Date;
-use protocol::{ME, Memory, MemoryKind, Moment, Recorded, Session, Task, TaskStatus};
+use protocol::{Due, ME, Memory, MemoryKind, Moment, Recorded, Session, Task, TaskStatus};
 
 use crate::memories::SHOWN;
 use crate::{Error, Reader, Result};
@@ -202,7 +202,7 @@ impl Reader {
         let found = self.row(sql, [memory.id.0], |row| <(String, String)>::try_from(row))?;
         let (kind, text) = found.unwrap_or_default();
         let quoted = |text: &str| serde_json::Value::from(text);
-        let mut page = format!("---\ntype: {kind}\n");
+        let mut page = format!("---\nid: {}\ntype: {kind}\n", memory.id.0);
         page.extend(
             memory
                 .project
@@ -322,7 +322,10 @@ fn task_line(Recorded { item: task, .. }: &Recorded<Task>) -> String {
             .filter(|owner| *owner != ME)
             .map(escaped),
     );
-    details.extend(task.due.map(|due| format!("due {due}")));
+    details.extend(task.due.map(|due| match due {
+        Due::Day(day) => format!("due {day}"),
+        Due::Time(at) => format!("due {} {}", date(at), clock(at)),
+    }));
     details.extend(
         (task.status != TaskStatus::Open).then(|| format!("{:?}", task.status).to_lowercase()),
     );

@@ -3,6 +3,7 @@
 pub mod ami;
 pub mod own;
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
@@ -29,6 +30,23 @@ impl Part {
     }
 }
 
+/// Short sentences come up twice by chance. A test leaves out any that training has too.
+fn unseen<T>(
+    read: impl Fn(&[Part]) -> Result<Vec<T>>,
+    parts: &[Part],
+    text: fn(&T) -> String,
+) -> Result<Vec<T>> {
+    let mut rows = read(parts)?;
+    if parts == [Part::Test] {
+        let seen: HashSet<_> = read(&[Part::Train, Part::Tuning])?
+            .iter()
+            .map(|row| language::words(&text(row)))
+            .collect();
+        rows.retain(|row| !seen.contains(&language::words(&text(row))));
+    }
+    Ok(rows)
+}
+
 pub fn json_lines<T: DeserializeOwned>(shared: &Path, name: &str) -> Result<Vec<T>> {
     let path = shared.join("data").join(name);
     let read = || -> Result<_> {
@@ -48,6 +66,14 @@ pub struct Email {
 }
 
 pub fn emails(shared: &Path, parts: &[Part]) -> Result<Vec<Email>> {
+    unseen(
+        |parts| email_rows(shared, parts),
+        parts,
+        |email| email.text.clone(),
+    )
+}
+
+fn email_rows(shared: &Path, parts: &[Part]) -> Result<Vec<Email>> {
     let rows = json_lines(shared, "email-intent/sentences.jsonl")?.into_iter();
     let wanted = rows
         .enumerate()

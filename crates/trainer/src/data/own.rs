@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use language::model::{Label, Tag};
 
-use super::Part;
+use super::{Part, unseen};
 
 #[derive(Clone, Default)]
 pub struct Sentence {
@@ -28,8 +28,24 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../training")
 }
 
-/// From the files whose names end in `ending`.
+/// Of the test files, only those whose names end in `ending`.
 pub fn sentences(ending: &str, parts: &[Part]) -> Result<Vec<Sentence>> {
+    unseen(
+        |parts| sentence_rows(ending, parts),
+        parts,
+        |sentence| sentence.text.clone(),
+    )
+}
+
+pub fn pairs(ending: &str, parts: &[Part]) -> Result<Vec<Pair>> {
+    unseen(
+        |parts| pair_rows(ending, parts),
+        parts,
+        |pair| format!("{} {}", pair.earlier, pair.later),
+    )
+}
+
+fn sentence_rows(ending: &str, parts: &[Part]) -> Result<Vec<Sentence>> {
     rows("sentences", ending, parts, |columns| {
         use Label::*;
         let labels: &[_] = match columns[0] {
@@ -59,7 +75,7 @@ pub fn sentences(ending: &str, parts: &[Part]) -> Result<Vec<Sentence>> {
     })
 }
 
-pub fn pairs(ending: &str, parts: &[Part]) -> Result<Vec<Pair>> {
+fn pair_rows(ending: &str, parts: &[Part]) -> Result<Vec<Pair>> {
     rows("pairs", ending, parts, |columns| {
         let (relation, earlier, later) = match columns {
             ["same", earlier, later] => (Some(Label::Same), earlier, later),
@@ -89,7 +105,10 @@ fn rows<T>(
     }
     names.sort();
     let mut rows = Vec::new();
-    for name in names.iter().filter(|name| name.ends_with(ending)) {
+    for name in names
+        .iter()
+        .filter(|name| !name.starts_with("test-") || name.ends_with(ending))
+    {
         let text = fs::read_to_string(folder().join(kind).join(name))?;
         for (index, line) in text.lines().enumerate() {
             let part = match Part::of_row(index / RUN) {
