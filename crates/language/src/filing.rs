@@ -11,7 +11,7 @@ use crate::terms::{holds, words};
 /// In seconds.
 const HOLDS_FOR: u64 = 120;
 /// How like its description an utterance must be, and how much more so than like any other's.
-const LIKENESS: f32 = 0.33;
+const LIKENESS: f32 = 0.4;
 const MARGIN: f32 = 0.08;
 
 struct Candidate {

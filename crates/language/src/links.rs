@@ -9,13 +9,25 @@ use minilm::Vector;
 use protocol::{Due, MemoryId, Origin, SessionId, TaskId};
 
 use crate::model::{Label, Model, Scores};
-use crate::terms::{telling, words};
+use crate::terms::words;
+use crate::verbs;
 
 const CANDIDATES: usize = 3;
 const LEAST_SIMILARITY: f32 = 0.3;
+/// The model is trusted on errands only if they are this alike, and less so if their verbs differ.
+const CLOSE: f32 = 0.5;
+const OTHER_VERB: f32 = 2.0;
+/// Verbs that name one errand.
+const SYNONYMS: [&[&str]; 5] = [
+    &["call", "ring", "phone"],
+    &["buy", "get", "grab"],
+    &["fix", "repair", "mend"],
+    &["book", "reserv"],
+    &["send", "email", "mail"],
+];
 /// The scores from which two texts count as the same, and one as replacing the other.
 const SAME: f32 = 0.5;
-const REPLACES: f32 = 1.5;
+const REPLACES: f32 = 1.0;
 /// In seconds: how far back an "it" can reach.
 const RECENT: i64 = 180;
 /// Stems that fit any errand.
@@ -133,7 +145,7 @@ impl Model {
                 None => Some(errand.id) == occasion.latest,
             });
         }
-        let near = nearest(
+        let mut near = nearest(
             errands.filter(|errand| {
                 !names_differ(&errand.title, subject) && !is_only_part(subject, &errand.title)
             }),
@@ -155,11 +167,26 @@ impl Model {
         if let (Some(only), None) = (holding.next(), holding.next()) {
             return Some(only);
         }
-        let pairs: Vec<_> = near
-            .iter()
-            .map(|errand| (errand.title.as_str(), subject))
-            .collect();
-        surest(&near, &self.compare(&pairs), Label::Same, SAME)
+        near.retain(|errand| {
+            errand
+                .gist
+                .as_ref()
+                .is_some_and(|theirs| theirs.similarity(gist) >= CLOSE)
+        });
+        let mut scores = self.compare(
+            &near
+                .iter()
+                .map(|errand| (errand.title.as_str(), subject))
+                .collect::<Vec<_>>(),
+        );
+        for (scores, errand) in scores.iter_mut().zip(&near) {
+            scores[Label::Same] -= if verbs_differ(&errand.title, subject) {
+                OTHER_VERB
+            } else {
+                0.0
+            };
+        }
+        surest(&near, &scores, Label::Same, SAME)
     }
 
     /// The belief that a new statement bears on, and how.
@@ -228,6 +255,29 @@ fn surest<'a, T>(items: &[&'a T], scores: &[Scores], label: Label, least: f32) -
         .filter(|(_, scores)| scores[label] >= least);
     sure.max_by(|a, b| a.1[label].total_cmp(&b.1[label]))
         .map(|(item, _)| *item)
+}
+
+/// The stems that say something, with one verb for each set of synonyms.
+fn telling(text: &str) -> Vec<String> {
+    let mut stems = crate::terms::telling(text);
+    if let Some(first) = stems.first_mut()
+        && let Some(set) = SYNONYMS.iter().find(|set| set.contains(&first.as_str()))
+    {
+        *first = set[0].into();
+    }
+    stems
+}
+
+fn verbs_differ(ours: &str, theirs: &str) -> bool {
+    let verb = |text: &str| {
+        words(text)
+            .first()
+            .and_then(|first| verbs::base(first))
+            .map(telling)
+    };
+    verb(ours)
+        .zip(verb(theirs))
+        .is_some_and(|(ours, theirs)| ours != theirs)
 }
 
 /// "The gas bill" is not all of "the water bill and the gas bill".

@@ -206,7 +206,15 @@ impl Shared {
             _ => {
                 let headers = [("content-type", dialect.content_type().into())];
                 let whole = !matches!(answer, Answer::Cut(_));
-                respond(&mut stream, 200, &headers, &dialect.render(&answer), whole)
+                // Claude Code drops a tool's result if a later call has the same id.
+                let id = format!("\"call_{}\"", self.requests.lock().len());
+                respond(
+                    &mut stream,
+                    200,
+                    &headers,
+                    &dialect.render(&answer).replace("\"call_1\"", &id),
+                    whole,
+                )
             }
         }
     }

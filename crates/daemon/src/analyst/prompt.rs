@@ -98,6 +98,8 @@ pub fn compose(
         count += 1;
     }
     utterances.truncate(count);
+    // A small model may ramble, and a short passage gives it less to ramble on.
+    request.max_tokens = request.max_tokens.min(400 + text.len() as u32 / 2);
     request.messages = vec![Message::user(text)];
     Ok(Prompt {
         request,

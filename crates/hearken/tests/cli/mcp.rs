@@ -28,21 +28,26 @@ fn claude_code_uses_every_tool() {
             ("add_task", json!({"text": "Rotate the keys"}), r#""kept":false"#),
             ("remember", json!({"text": "The tests need Redis", "project": "apollo"}), r#""origin":"content""#),
         ];
-        let script = calls.iter().map(|(tool, input, _)| Answer::Call(format!("mcp__hearken__{tool}"), input.clone()));
-        let server = ModelServer::answering(script.chain([Answer::text("Done.")]).collect::<Vec<_>>()).unwrap();
+        let script: Vec<_> = calls.iter().map(|(tool, input, _)| Answer::Call(format!("mcp__hearken__{tool}"), input.clone())).collect();
+        // By the results so far, since Claude Code also makes requests of its own.
+        let server = ModelServer::start(move |asked| {
+            let done = asked.body["messages"].to_string().matches(r#""type":"tool_result""#).count();
+            script.get(done).cloned().unwrap_or(Answer::text("Done."))
+        })
+        .unwrap();
         let launch = product.command(&["mcp"]);
         let variables: serde_json::Map<_, _> = launch.get_envs().filter_map(|(name, value)| Some((name.to_str()?.into(), value?.to_str()?.into()))).collect();
         let config = json!({"mcpServers": {"hearken": {"command": launch.get_program().to_str(), "args": ["mcp"], "env": variables}}});
         let claude = Agent::claude(&server).unwrap();
         let mut command = claude.command();
-        command.args(["-p", "Look around.", "--setting-sources", "user", "--strict-mcp-config", "--allowedTools", "mcp__hearken", "--mcp-config"]);
+        command.args(["-p", "Look around.", "--setting-sources", "user", "--max-turns", "10", "--strict-mcp-config", "--allowedTools", "mcp__hearken", "--mcp-config"]);
         let output = command.arg(config.to_string()).stdin(Stdio::null()).output().unwrap();
         assert!(output.status.success(), "{output:?}");
 
-        for ((tool, _, expected), asked) in calls.iter().zip(&server.requests()[1..]) {
-            assert!(asked.text().contains(expected), "{tool}: {}", asked.body["messages"]);
+        let results = server.requests().pop().unwrap().text();
+        for (tool, _, expected) in &calls {
+            assert!(results.contains(expected), "{tool} did not give {expected}");
         }
-        assert_eq!(server.requests().len(), calls.len() + 1);
         assert!(column(&product, &["memory"], "text").contains(&"The tests need Redis".into()));
     })
     .unwrap();

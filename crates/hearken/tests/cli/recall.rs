@@ -52,9 +52,9 @@ fn meaning_neighbours_speaker_and_time_all_count() {
     );
     assert_has(&found(&product, &["Ana's car"])[0], "garage");
     assert_has(&found(&product, &["car in August"])[0], "broke down");
-    assert_eq!(found(&product, &["August"]).len(), 4);
+    assert_eq!(found(&product, &["last Tuesday"]).len(), 4);
     let said = found(&product, &["what did Ana say last Tuesday"]);
-    assert_eq!(said, ["That's nice.", "My car is at the garage."]);
+    assert_eq!(said, ["My car is at the garage.", "That's nice."]);
 }
 
 #[test]

@@ -221,6 +221,7 @@ fn a_killed_import_resumes_once_and_live_speech_does_not_wait_for_it() {
         .wait_until(|product| Ok(product.status()?["files"] == serde_json::json!([])))
         .unwrap();
     let imported = product.json(&["session", "show", "1"]).unwrap();
+    let imported = of_type(&imported, "utterance");
     let starts: Vec<_> = imported
         .iter()
         .map(|utterance| utterance["start"].as_f64().unwrap())

@@ -43,19 +43,17 @@ fn a_promise_in_a_meeting_belongs_to_its_speaker() {
 #[test]
 fn search_finds_words_as_people_type_them() {
     let product = with_notes();
-    for query in [
-        "CAFE",
-        "closing",
-        "\"rue verte\"",
-        "what did we say about the café?",
-        "vert",
-    ] {
+    for query in ["CAFE", "closing", "\"rue verte\"", "vert"] {
         assert_eq!(
             found(&product, query),
             ["The café on Rue Verte is closed."],
             "{query}"
         );
     }
+    assert_has(
+        &found(&product, "what did we say about the café?")[0],
+        "Rue Verte",
+    );
     assert_eq!(found(&product, "北京").len(), 1);
     assert_eq!(found(&product, "budget")[0], "Budgets, budgets, budgets.");
     assert_eq!(

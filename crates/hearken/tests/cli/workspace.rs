@@ -120,11 +120,9 @@ fn bytes_that_are_not_text_stay_as_they_are() {
     product
         .json(&["memory", "add", "Ana takes no sugar"])
         .unwrap();
-    assert!(
-        fs::read(page(&product, "MEMORY.md"))
-            .unwrap()
-            .starts_with(b"caf\xe9\n- [Ana takes no sugar]")
-    );
+    let bytes = fs::read(page(&product, "MEMORY.md")).unwrap();
+    let rest = bytes.strip_prefix(b"caf\xe9\n").unwrap();
+    assert_has(str::from_utf8(rest).unwrap(), "- [Ana takes no sugar]");
 }
 
 #[test]

@@ -71,6 +71,13 @@ impl<'a> Said<'a> {
 
     /// One for each of these runs of words.
     pub fn todos(&self, errands: &[Range<usize>]) -> Vec<Todo> {
+        let without_reason = |errand: &Range<usize>| {
+            errand.start
+                ..(errand.start + 1..errand.end)
+                    .find(|at| self.cursor(*at).sees("because|cos|otherwise|so that"))
+                    .unwrap_or(errand.end)
+        };
+        let errands: Vec<_> = errands.iter().map(without_reason).collect();
         // An errand's words reach to the "and" or the comma before the next one.
         let border = |pair: &[Range<usize>]| {
             let mut between = pair[0].end..=pair[1].start;
