@@ -88,6 +88,13 @@ impl Filing {
         self.current.as_ref().map(|(key, _)| key.as_str())
     }
 
+    /// Many projects are named like people.
+    pub fn is_project(&self, name: &str) -> bool {
+        self.candidates
+            .iter()
+            .any(|candidate| candidate.names.contains(&words(name)))
+    }
+
     fn described(&self, vector: &Vector) -> Option<&Candidate> {
         let likeness = |candidate: &Candidate| {
             candidate

@@ -27,7 +27,10 @@ const SYNONYMS: [&[&str]; 5] = [
 ];
 /// The scores from which two texts count as the same, and one as replacing the other.
 const SAME: f32 = 0.5;
-const REPLACES: f32 = 1.0;
+const REPLACES: f32 = 2.5;
+/// The latter is this much lower if either text says that something has changed.
+const OPEN_CHANGE: f32 = 2.0;
+const CHANGES: &str = "instead actually now longer anymore rather switch switching switched move moves moved moving change changing changed";
 /// In seconds: how far back an "it" can reach.
 const RECENT: i64 = 180;
 /// Stems that fit any errand.
@@ -220,7 +223,14 @@ impl Model {
             .iter()
             .map(|belief| (belief.text.as_str(), statement))
             .collect();
-        let scores = self.compare(&pairs);
+        let mut scores = self.compare(&pairs);
+        for (scores, (earlier, later)) in scores.iter_mut().zip(pairs) {
+            let said = [words(earlier), words(later)].concat();
+            let is_open = CHANGES
+                .split(' ')
+                .any(|change| said.iter().any(|word| word == change));
+            scores[Label::Replaces] += if is_open { OPEN_CHANGE } else { 0.0 };
+        }
         let repeated = surest(&near, &scores, Label::Same, SAME)
             .filter(|belief| !names_differ(&belief.text, statement));
         (repeated.map(|belief| (belief, Bearing::Repeats))).or_else(|| {

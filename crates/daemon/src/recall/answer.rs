@@ -85,7 +85,12 @@ pub fn ask(
         question: question.trim().into(),
         at: at.into(),
         answer: if cited.is_empty() {
-            NOTHING.into()
+            if query.asks_for_todos() {
+                "There are no open to-dos."
+            } else {
+                NOTHING
+            }
+            .into()
         } else {
             cited
                 .iter()

@@ -186,7 +186,11 @@ impl Mind {
             if language.as_deref().is_some_and(|code| code != "en") {
                 continue;
             }
-            for name in Understood::people_in(&segment.text, reading) {
+            let names = Understood::people_in(&segment.text, reading);
+            for name in names
+                .into_iter()
+                .filter(|name| !self.filing.is_project(name))
+            {
                 batch.mention(*id, &name)?;
             }
             if !session.kind.is_spoken() {

@@ -9,7 +9,7 @@ use crate::model::probability;
 const OWN_SHARE: f32 = 0.15;
 /// The scores, alone and in a meeting, from which it is a to-do, and from which an LLM should look.
 const SURE: [f32; 2] = [0.0, -1.6];
-const POSSIBLE: [f32; 2] = [-1.0, -1.8];
+const POSSIBLE: [f32; 2] = [-1.8, -2.0];
 /// Meetings are full of "I'll", so there a sentence alone must score this much more.
 const MEETING_DOUBT: f32 = 2.0;
 /// A shorter sentence makes no title, however it is placed.

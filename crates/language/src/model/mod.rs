@@ -112,15 +112,26 @@ impl Model {
             .collect()
     }
 
-    /// How each later text stands to the earlier one: see [`Label::Same`] and [`Label::Replaces`].
+    /// How the texts of each pair stand to each other: see [`Label::Same`] and [`Label::Replaces`].
+    /// The mean of both orders is steadier than either.
     pub fn compare(&self, pairs: &[(&str, &str)]) -> Vec<Scores> {
-        let tokens = |text| self.encoder.tokens(text);
-        let joined =
-            (pairs.iter()).map(|(earlier, later)| tokens(earlier).followed_by(&tokens(later)));
-        in_batches(&joined.collect::<Vec<_>>(), |batch| {
-            let rows = self.finish(self.encoder.rows(batch, SHARED_LAYERS));
-            rows.texts().map(|rows| self.scores(rows)).collect()
-        })
+        let both_orders = |(first, second): &(&str, &str)| {
+            let [first, second] = [first, second].map(|text| self.encoder.tokens(text));
+            [first.followed_by(&second), second.followed_by(&first)]
+        };
+        let scores = in_batches(
+            &pairs.iter().flat_map(both_orders).collect::<Vec<_>>(),
+            |batch| {
+                let rows = self.finish(self.encoder.rows(batch, SHARED_LAYERS));
+                rows.texts().map(|rows| self.scores(rows)).collect()
+            },
+        );
+        let mean = |both: &[Scores]| {
+            Scores(std::array::from_fn(|label| {
+                (both[0].0[label] + both[1].0[label]) / 2.0
+            }))
+        };
+        scores.chunks(2).map(mean).collect()
     }
 
     /// The score as a meeting's action item, from the features that a [`Context`] gives.

@@ -10,7 +10,7 @@ use crate::verbs;
 
 const HESITATIONS: &str = "um|uh|er|erm|uhm|hmm|mm";
 const ASIDES: &str = "you know|i mean|like|basically|please";
-const LEADERS: &str = "and|so|but|then|ok|okay|well|yeah|oh|right|also|just|please";
+const LEADERS: &str = "and|so|but|then|ok|okay|well|yeah|oh|right|also|just|please|to";
 /// What may still stand before the verb, where the model marked too much or nothing.
 const CUES: &str = "and|so|but|then|ok|okay|well|yeah|yes|yep|sure|oh|right|also|just|please|to|maybe|i think|\
     can you|could you|would you|will you|if you could|if you can|remind me|don't forget|remember to|let's|i'll|we'll|you'll|\

@@ -57,6 +57,16 @@ fn a_to_do_has_a_title_an_owner_and_a_date() {
 }
 
 #[test]
+fn the_plainest_wordings_are_caught() {
+    check(
+        "I need to buy milk. => Buy milk|Speaker|
+        I need to buy rice. => Buy rice|Speaker|
+        I have to call my brother. => Call my brother|Speaker|
+        We decided to use Elixir for the scheduler. => decision: Use Elixir for the scheduler",
+    );
+}
+
+#[test]
 fn titles_are_clean_imperatives() {
     check(
         "So, um, I really need to, uh, fix the, um, gate today, okay? => Fix the gate|Speaker|03-03

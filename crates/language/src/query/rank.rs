@@ -1,17 +1,15 @@
-//! What a query asks for, and how well a passage meets it.
+//! How well a passage meets a query.
 //!
 //! An answer is often spread over a few turns, and rarely repeats the question's words. So a
 //! passage also scores for its neighbours, its speaker and its time. The weights were tuned on
 //! LoCoMo; `cargo xtask eval` measures them.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
-use jiff::ZonedDateTime;
 use protocol::{SessionId, UtteranceId};
 
-use crate::find_period;
-use crate::terms::{holds, is_common, stem, terms, words};
+use super::Query;
+use crate::terms::{holds, stem, terms, words};
 
 const WORDS_NEARBY: f32 = 5.0;
 const MEANING: f32 = 6.0;
@@ -41,10 +39,6 @@ const TOPIC: u64 = 12;
 /// With no word in common, a passage must be this alike: to a few words, and to a question.
 const LEAST_SIMILARITY: [f32; 2] = [0.33, 0.22];
 
-const ASKING: [&str; 17] = [
-    "what", "when", "where", "which", "who", "whose", "why", "how", "did", "does", "do", "is",
-    "are", "was", "has", "have", "would",
-];
 const TIMES: [&str; 22] = [
     "yesterday",
     "today",
@@ -70,23 +64,6 @@ const TIMES: [&str; 22] = [
     "night",
 ];
 
-#[derive(Debug, Default)]
-pub struct Query {
-    /// What is left without the speakers and the time.
-    pub subject: String,
-    pub stems: Vec<String>,
-    /// Stems that must stand together.
-    pub phrases: Vec<Vec<String>>,
-    pub speakers: Vec<String>,
-    /// In Unix seconds.
-    period: Option<[i64; 2]>,
-    period_bytes: Range<usize>,
-    period_stems: Vec<String>,
-    is_question: bool,
-    asks_when: bool,
-    asks_for_decision: bool,
-}
-
 /// One of a query's stems that the index knows.
 pub struct Term {
     pub stem: String,
@@ -107,82 +84,6 @@ pub struct Passage {
 }
 
 impl Query {
-    /// `known` are the names of all who have spoken.
-    pub fn new(text: &str, asked_at: &ZonedDateTime, known: &[String]) -> Self {
-        let quoted = text.split(['"', '“', '”']).skip(1).step_by(2);
-        let phrases: Vec<_> = quoted
-            .map(terms)
-            .filter(|stems| !stems.is_empty())
-            .collect();
-        let all = words(text);
-        let mut query = Self {
-            is_question: text.contains('?') || all.len() > 2 && ASKING.contains(&&*all[0]),
-            asks_when: ["when", "how long", "which year", "which month"]
-                .iter()
-                .any(|opening| all.starts_with(&words(opening))),
-            asks_for_decision: all.iter().any(|word| is_deciding(word)),
-            subject: text.into(),
-            ..Self::default()
-        };
-        if let Some(period) = find_period(text, asked_at).filter(|_| phrases.is_empty()) {
-            query.period = Some([period.from.as_second(), period.until.as_second()]);
-            query.period_stems = crate::terms::telling(&text[period.bytes.clone()]);
-            query.period_bytes = period.bytes;
-            query.subject = query.without_period(text);
-        }
-        let is_uncased = !text.chars().skip(1).any(char::is_uppercase);
-        let mut names = Vec::new();
-        for speaker in known {
-            let parts = words(speaker);
-            // "Will" and "Mark" are also words, unless they are written as names.
-            let is_named = |first: &String| {
-                all.contains(first)
-                    && (!is_common(first) && is_uncased
-                        || text.contains(speaker.split(' ').next().unwrap_or(speaker)))
-            };
-            if parts.first().is_some_and(is_named) {
-                query.speakers.push(speaker.clone());
-                names.extend(parts);
-            }
-        }
-        let is_name = |word: &&str| {
-            words(word)
-                .first()
-                .is_some_and(|first| names.contains(first))
-        };
-        query.subject = query
-            .subject
-            .split_whitespace()
-            .filter(|word| !is_name(word))
-            .collect::<Vec<_>>()
-            .join(" ");
-
-        // In "what did we say about X" only X is likely to have been said.
-        if let Some((frame, topic)) = query.subject.split_once(" about ")
-            && words(frame)
-                .iter()
-                .all(|word| is_common(word) || is_deciding(word))
-        {
-            query.subject = topic.into();
-        }
-
-        let mut left = words(&query.subject);
-        left.retain(|word| !is_common(word));
-        query.stems = left.iter().map(|word| stem(word)).collect();
-        if query.stems.is_empty() {
-            query.subject.clear();
-            // "Ana" and "Friday" are also looked for as words, and so is a query of small words.
-            let is_bare = query.speakers.is_empty() && query.period.is_none();
-            let kept = all
-                .iter()
-                .filter(|word| is_bare || !query.is_question && !is_common(word));
-            query.stems = kept.map(|word| stem(word)).collect();
-        }
-        query.stems.sort();
-        query.stems.dedup();
-        Self { phrases, ..query }
-    }
-
     /// What a passage gains by who said it and when.
     #[inline(always)]
     pub fn favour(&self, by_speaker: bool, time: i64) -> f32 {
@@ -205,16 +106,7 @@ impl Query {
         )
     }
 
-    /// The question as a model that knows no dates should read it.
-    pub fn without_period(&self, question: &str) -> String {
-        let mut question = question.to_owned();
-        if question.get(self.period_bytes.clone()).is_some() {
-            question.replace_range(self.period_bytes.clone(), "");
-        }
-        question
-    }
-
-    /// Joins that model's score for a passage to the passage's place in the search.
+    /// Joins a second model's score for a passage to the passage's place in the search.
     pub fn blend(&self, score: f32, place: usize, time: i64, is_superseded: bool) -> f32 {
         let staleness = if is_superseded && self.period.is_none() {
             3.0
@@ -234,25 +126,6 @@ impl Query {
             || self.favour(false, time) > 0.2
             || self.names_period(&terms(text));
         is_timely && (self.speakers.is_empty() || self.speakers.iter().any(is_theirs))
-    }
-
-    /// Whether it asks for the list of to-dos, and nothing else.
-    pub fn asks_for_todos(&self) -> bool {
-        let said = words(&self.subject);
-        let is_about_list = |stem: &String| {
-            [
-                "dos", "todo", "task", "list", "need", "open", "left", "leav", "still",
-            ]
-            .contains(&stem.as_str())
-        };
-        self.period.is_none()
-            && self.speakers.is_empty()
-            && !said.is_empty()
-            && self.stems.iter().all(is_about_list)
-    }
-
-    fn names_period(&self, stems: &[String]) -> bool {
-        !self.period_stems.is_empty() && self.period_stems.iter().all(|stem| stems.contains(stem))
     }
 
     /// A first guess, from the share of the query's words that a passage holds and its similarity.
@@ -370,10 +243,6 @@ impl Term {
         stem.strip_prefix(&self.stem)
             .is_some_and(|rest| rest.is_empty() || self.is_prefix)
     }
-}
-
-fn is_deciding(word: &str) -> bool {
-    ["decid", "decis", "agre", "settl"].contains(&&*stem(word))
 }
 
 fn neighbour(passages: &[Passage], at: usize, offset: isize) -> Option<usize> {
