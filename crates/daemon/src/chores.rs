@@ -82,6 +82,7 @@ fn keep_house(daemon: &Arc<Daemon>) {
             }
             if minutes % MINUTES_BETWEEN_UNLOADS == 0 {
                 daemon.sketches.unload_if_unused();
+                daemon.warm_reader.lock().take();
             }
             log_failure(each_minute(daemon));
         } else if daemon.written.take() && !daemon.is_importing() {

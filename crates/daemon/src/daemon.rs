@@ -33,6 +33,8 @@ pub struct Daemon {
     accounts: Arc<Accounts>,
     pub workspace: Workspace,
     pub sketches: Sketches,
+    /// The last search's connection, whose cache serves the next.
+    pub warm_reader: Mutex<Option<Reader>>,
     pub encoders: Encoders,
     pub minds: Minds,
     pub llm: Llm,
@@ -105,6 +107,7 @@ impl Daemon {
             program: std::env::current_exe()?,
             store,
             sketches: Sketches::default(),
+            warm_reader: Mutex::default(),
             encoders: Encoders::new(accounts.clone()),
             minds: Minds::default(),
             llm: Llm::new(accounts.clone(), accounts.clone()),

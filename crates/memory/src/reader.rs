@@ -25,6 +25,8 @@ impl Reader {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(path, flags)?;
         connection.busy_timeout(PATIENCE)?;
+        // In KiB: enough for the upper levels of a large store's trees.
+        connection.pragma_update(None, "cache_size", -16_000)?;
         Ok(Self { connection })
     }
 

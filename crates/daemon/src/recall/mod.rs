@@ -28,7 +28,8 @@ pub fn search(
         "a query can have up to {MOST_WORDS} words"
     );
     daemon.sync_or_warn(report);
-    let reader = daemon.reader()?;
+    let warm = daemon.warm_reader.lock().take();
+    let reader = warm.map_or_else(|| daemon.reader(), Ok)?;
     let model = (!reader.is_empty()?)
         .then(|| daemon.encoders.model_or_warn(report))
         .flatten();
@@ -38,5 +39,6 @@ pub fn search(
         .filter(|_| !query.subject.is_empty())
         .and_then(|model| model.encoder.embed(&[&query.subject]).pop());
     let hits = reader.search(&daemon.sketches, &query, meaning.as_ref(), filter, limit)?;
+    *daemon.warm_reader.lock() = Some(reader);
     Ok((query, hits))
 }

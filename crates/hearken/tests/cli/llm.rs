@@ -22,7 +22,10 @@ fn notes() -> Answer {
         ],
         "decisions": [{"quote": "we sell the zoo", "text": "The zoo is to be sold"}],
         "facts": [],
-        "entities": [{"quote": "Priya works for Acme", "name": "Acme", "kind": "organisation"}],
+        "entities": [
+            {"quote": "Priya works for Acme", "name": "Priya", "kind": "person"},
+            {"quote": "Priya works for Acme", "name": "Acme", "kind": "organisation"},
+        ],
         "relations": [
             {"quote": "Priya works for Acme", "subject": "Priya", "relation": "works for", "object": "Acme"},
             {"quote": "Priya works for Acme", "subject": "Priya", "relation": "owns", "object": "Globex"},

@@ -129,9 +129,9 @@ fn what_the_user_dismisses_is_no_longer_suggested() {
         product
             .output(&["tasks", "dismiss", &(id + 1).to_string()])
             .unwrap();
+        // For a day, the very same errand does not come back anyway.
+        tamper(&product, "UPDATE tasks SET heard = heard - 2 * 86400");
     }
-    // For a day, the very same errand does not come back anyway.
-    tamper(&product, "UPDATE tasks SET heard = heard - 2 * 86400");
     tell(
         &product,
         LATER,

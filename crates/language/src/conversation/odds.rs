@@ -1,15 +1,15 @@
 //! Joins the two opinions on whether a sentence is a to-do: alone, and in its place in a meeting.
 //!
-//! Either can make it one, so a plain reminder is caught in any company. The thresholds were chosen
-//! on the tuning part of the data, with a model that had not seen it.
+//! Either can make it one, so a plain reminder is caught in any company. The thresholds for meetings
+//! are set to show about 16 to-dos an hour, and to flag a fifth of the half-minutes.
 
 use crate::model::probability;
 
 /// What the sentence alone adds to its score in a meeting.
-const OWN_SHARE: f32 = 0.15;
+const OWN_SHARE: f32 = 0.05;
 /// The scores, alone and in a meeting, from which it is a to-do, and from which an LLM should look.
-const SURE: [f32; 2] = [0.0, -1.6];
-const POSSIBLE: [f32; 2] = [-1.8, -2.0];
+const SURE: [f32; 2] = [0.0, -1.35];
+const POSSIBLE: [f32; 2] = [-1.8, -1.65];
 /// Meetings are full of "I'll", so there a sentence alone must score this much more.
 const MEETING_DOUBT: f32 = 2.0;
 /// A shorter sentence makes no title, however it is placed.

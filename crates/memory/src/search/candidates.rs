@@ -12,7 +12,7 @@ use crate::column::vector;
 use crate::{Reader, Result};
 
 /// From each of the two passes.
-const CANDIDATES: usize = 200;
+const CANDIDATES: usize = 150;
 /// The bits of a code that are as good as one point of [`Query::favour`].
 const BITS_A_POINT: f32 = 8.0;
 

@@ -20,7 +20,7 @@ use crate::column::get;
 use crate::{Reader, Result, SessionKind};
 
 /// The candidates that are read with their neighbours.
-const FINALISTS: usize = 60;
+const FINALISTS: usize = 40;
 const NEIGHBOURS: i64 = 3;
 
 impl Reader {

@@ -9,7 +9,7 @@ use language::Term;
 use crate::{Reader, Result};
 
 /// Matches that are taken for each term.
-const TAKEN: usize = 5_000;
+const TAKEN: usize = 2_000;
 /// Matches that are looked through for those that a filter lets pass.
 const LOOKED_AT: usize = 100_000;
 
