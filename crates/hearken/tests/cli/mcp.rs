@@ -40,7 +40,8 @@ fn claude_code_uses_every_tool() {
         let config = json!({"mcpServers": {"hearken": {"command": launch.get_program().to_str(), "args": ["mcp"], "env": variables}}});
         let claude = Agent::claude(&server).unwrap();
         let mut command = claude.command();
-        command.args(["-p", "Look around.", "--setting-sources", "user", "--max-turns", "10", "--strict-mcp-config", "--allowedTools", "mcp__hearken", "--mcp-config"]);
+        command.args(["-p", "Look around.", "--setting-sources", "user", "--max-turns", "10"]);
+        command.args(["--strict-mcp-config", "--allowedTools", "mcp__hearken", "--mcp-config"]);
         let output = command.arg(config.to_string()).stdin(Stdio::null()).output().unwrap();
         assert!(output.status.success(), "{output:?}");
 

@@ -5,7 +5,8 @@ use std::fs;
 use super::*;
 
 const TEAMS: &str = "WEBVTT\r\n\r\n00:01:02.000 --> 00:01:05.500\r\n<v Ana Ruiz>I'll send the budget by Friday.</v>\r\n";
-const NOTES: &str = "Ana: The café on Rue Verte is closed.\nBo: 我们明天去北京开会\nAna: Budgets, budgets, budgets.\nBo: It says \u{1b}]0;title\u{7} here.\n";
+const NOTES: &str = "Ana: The café on Rue Verte is closed.\nBo: 我们明天去北京开会\n\
+    Ana: Budgets, budgets, budgets.\nBo: It says \u{1b}]0;title\u{7} here.\n";
 
 fn with_notes() -> Product {
     let product = hearken();

@@ -108,7 +108,8 @@ fn overheard_words_do_not_close_what_the_user_kept_or_what_came_after_them() {
 #[test]
 fn each_speaker_closes_only_their_own() {
     let product = hearken();
-    let talk = "Ana: I'll submit my expenses by Friday.\nBen: I'll submit my expenses by Friday too.\nAna: Lovely weather.\nAna: I've already submitted my expenses.\nBen: Good.";
+    let talk = "Ana: I'll submit my expenses by Friday.\nBen: I'll submit my expenses by Friday too.\n\
+        Ana: Lovely weather.\nAna: I've already submitted my expenses.\nBen: Good.";
     tell(&product, AT, talk, &[]);
     assert_eq!(column(&product, &["tasks"], "owner"), ["Ben"]);
 }
