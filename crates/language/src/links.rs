@@ -30,7 +30,8 @@ const SAME: f32 = 0.5;
 const REPLACES: f32 = 2.5;
 /// The latter is this much lower if either text says that something has changed.
 const OPEN_CHANGE: f32 = 2.0;
-const CHANGES: &str = "instead actually now longer anymore rather switch switching switched move moves moved moving change changing changed";
+const CHANGES: &str = "instead actually now longer anymore rather switch switching switched \
+    move moves moved moving change changing changed";
 /// In seconds: how far back an "it" can reach.
 const RECENT: i64 = 180;
 /// Stems that fit any errand.

@@ -67,7 +67,8 @@ pub enum Error {
     #[error("say what to forget: a time span, a session, a person, or a phrase with a word in it")]
     NoScope,
     #[error(
-        "the words are deleted, but another program is reading the database, so its log still holds them; close that program and run this again"
+        "the words are deleted, but another program is reading the database, so its log still holds them; \
+         close that program and run this again"
     )]
     LogInUse,
 }

@@ -48,7 +48,8 @@ pub enum Error {
     )]
     NoVoices,
     #[error(
-        "that holds {found:.1} s of one person's speech, and a voice is learnt from {needed} s or more; record about twenty seconds of them talking alone"
+        "that holds {found:.1} s of one person's speech, and a voice is learnt from {needed} s or more; \
+         record about twenty seconds of them talking alone"
     )]
     TooLittleSpeech { found: f32, needed: f32 },
     /// The worker's own account of why it cannot do this.

@@ -219,8 +219,13 @@ impl Shell<'_> {
             "No sessions yet. `hearken listen` begins one.",
         )?;
         match self.microphone()? {
-            Microphone::Off if is_start => self.view.note("The microphone is off. `hearken listen` or `hearken start --listen` fills the session."),
-            Microphone::Paused if is_start || is_end => self.view.note("Hearken is paused. `hearken resume` ends the pause."),
+            Microphone::Off if is_start => self.view.note(
+                "The microphone is off. \
+                 `hearken listen` or `hearken start --listen` fills the session.",
+            ),
+            Microphone::Paused if is_start || is_end => self
+                .view
+                .note("Hearken is paused. `hearken resume` ends the pause."),
             _ => {}
         }
         Ok(())

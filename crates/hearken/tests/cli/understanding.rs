@@ -53,7 +53,8 @@ fn a_meeting_yields_findings_with_their_sources() {
 #[test]
 fn repeats_merge_and_later_words_complete_cancel_and_move() {
     let product = hearken();
-    let lines = "I need to call the dentist.\nI have to book the van.\nI must remember to call the dentist.\nI'll pay the gas bill on Friday.";
+    let lines = "I need to call the dentist.\nI have to book the van.\n\
+        I must remember to call the dentist.\nI'll pay the gas bill on Friday.";
     tell(&product, AT, lines, &[]);
     let lines = "I've already called the dentist.\nNo need to book the van after all.\nLet's push the gas bill to next Monday.";
     tell(&product, LATER, lines, &[]);
@@ -217,7 +218,8 @@ fn speech_is_filed_under_the_project_that_it_is_about() {
     product
         .json(&["projects", "add", "--key", "k2", "--alias", "the kitchen"])
         .unwrap();
-    let lines = "I need to buy stamps.\nI have to fix the card payments in the checkout.\nFor the kitchen, I must order the tiles.";
+    let lines = "I need to buy stamps.\nI have to fix the card payments in the checkout.\n\
+        For the kitchen, I must order the tiles.";
     tell(&product, AT, lines, &[]);
     assert_eq!(
         column(&product, &["tasks", "list"], "project"),
