@@ -16,11 +16,11 @@ fail() {
 on_macos() { [[ $(uname) == Darwin ]]; }
 
 # need PROGRAM:PACKAGE...
-# Installs the package of each program that is not there.
+# Installs the package of each program, or file, that is not there.
 need() {
   local pair missing=()
   for pair in "$@"; do
-    have "${pair%%:*}" || missing+=("${pair#*:}")
+    have "${pair%%:*}" || [[ $pair == /* && -e ${pair%%:*} ]] || missing+=("${pair#*:}")
   done
   ((${#missing[@]})) || return 0
 
@@ -80,16 +80,35 @@ need_ollama() {
   done
 }
 
-# Claude Code and Codex. They are run only inside a network namespace, so only on Linux.
-need_agents() {
-  on_macos && return
-  need node:nodejs npm:npm ip:iproute2 unshare:util-linux
+# from_npm PACKAGE@VERSION...
+# Installs each into a folder of its own. Only tests and linters use Node.
+from_npm() {
+  need node:nodejs npm:npm
   local package folder
-  for package in @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4; do
+  for package in "$@"; do
     folder=$TEST_PEERS/${package#*/}
     [[ -f $folder/installed ]] && continue
-    say "Installing $package for the tests"
+    say "Installing $package"
     npm install --silent --no-audit --no-fund --prefix "$folder" "$package"
     touch "$folder/installed"
   done
+}
+
+# Chromium with axe-core, and a virtual desktop with software OpenGL. Only on Linux.
+need_desktop() {
+  on_macos && return
+  local libraries=/usr/lib/$HOSTTYPE-linux-gnu
+  need chromium:chromium chromedriver:chromium-driver Xvfb:xvfb openbox:openbox xcompmgr:xcompmgr \
+    xprop:x11-utils xdotool:xdotool dbus-daemon:dbus dunst:dunst \
+    /usr/libexec/at-spi-bus-launcher:at-spi2-core "$libraries/dri/swrast_dri.so:libgl1-mesa-dri" \
+    "$libraries/libGL.so.1:libgl1" "$libraries/libxkbcommon-x11.so.0:libxkbcommon-x11-0" \
+    "$libraries/libXcursor.so.1:libxcursor1" "$libraries/libXi.so.6:libxi6"
+  from_npm axe-core@4.14.1
+}
+
+# Claude Code and Codex. They are run only inside a network namespace, so only on Linux.
+need_agents() {
+  on_macos && return
+  need ip:iproute2 unshare:util-linux
+  from_npm @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
 }

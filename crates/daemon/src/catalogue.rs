@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use minilm::Published;
-use protocol::{Event, ModelState, Progress, SpeechOptions, Work};
+use protocol::{Activity, Event, ModelState, Progress, SpeechOptions, Work};
 use speech::{Catalogue, Engine};
 
 use crate::client::Client;
@@ -54,6 +54,9 @@ pub fn pull(
     options: &SpeechOptions,
 ) -> Result<Vec<ModelState>> {
     let report = client.reporter();
+    let _busy = daemon
+        .face
+        .busy(Activity::Working, Some("downloading a model".into()));
     if let Some(published) = published(options) {
         daemon.encoders.install(published, &report)?;
         understanding::catch_up(daemon, true)?;

@@ -14,7 +14,7 @@ use settings::{MemoryOptions, Settings};
 use crate::clock::{later, now};
 use crate::daemon::{Daemon, Job};
 use crate::server::describe;
-use crate::{analyst, sessions, understanding};
+use crate::{analyst, face, sessions, understanding};
 
 const TICK: Duration = Duration::from_secs(2);
 const MINUTE: Duration = Duration::from_secs(60);
@@ -102,6 +102,7 @@ pub fn write_pages(daemon: &Daemon) -> Result<()> {
 fn each_minute(daemon: &Arc<Daemon>) -> Result<()> {
     daemon.queued.set(true);
     sessions::close_silent(daemon, MINUTE * options(daemon).session_gap_minutes)?;
+    log_failure(face::remind(daemon));
     let tidied = tidy_files(daemon);
     understanding::catch_up(daemon, true).and(tidied)
 }

@@ -11,7 +11,8 @@ use protocol::{Event, Hello, Request, VERSION};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-const LINE_BYTES: u64 = 4 << 20;
+/// Room for two copies of the largest page of the workspace.
+const LINE_BYTES: u64 = 20 << 20;
 const GREETING_PATIENCE: Duration = Duration::from_secs(10);
 
 /// The sending half. Sending waits for the client, so only work done for it alone may send.

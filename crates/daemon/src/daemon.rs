@@ -8,15 +8,16 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::Result;
 use llm::Llm;
-use memory::{Batch, Reader, Sketches, Store, Switch, Workspace};
+use memory::{Batch, Mark, Reader, Sketches, Store, Switch, Workspace};
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use protocol::{Event, Senses, SessionId, SpeechOptions, Status};
+use protocol::{Check, Event, Senses, SessionId, SpeechOptions, Status};
 use settings::Home;
 use speech::{Engine, Host, Urgency};
 
 use crate::accounts::Accounts;
 use crate::analyst::Analyst;
 use crate::encoders::Encoders;
+use crate::face::{Face, Residents};
 use crate::live::Spool;
 use crate::microphone::Microphone;
 use crate::sessions::Follower;
@@ -28,7 +29,7 @@ pub type Announcer = Arc<dyn Fn(Event) -> bool + Send + Sync>;
 
 pub struct Daemon {
     pub home: Home,
-    program: PathBuf,
+    pub program: PathBuf,
     store: Arc<Mutex<Store>>,
     accounts: Arc<Accounts>,
     pub workspace: Workspace,
@@ -45,6 +46,10 @@ pub struct Daemon {
     /// Something may be waiting for an LLM.
     pub queued: Flag,
     pub microphone: Microphone,
+    pub face: Arc<Face>,
+    pub residents: Residents,
+    /// What each of `doctor`'s checks last found.
+    pub checks: Mutex<Vec<Check>>,
     /// While set, no live sound is taken in from anywhere.
     pub paused: Flag,
     /// It was started on purpose, and stays when idle.
@@ -98,6 +103,11 @@ impl Daemon {
     pub fn open(home: Home) -> Result<Arc<Self>> {
         let store = Store::open(&home.database())?;
         let paused = Flag(store.is_on(Switch::Paused)?.into());
+        let face = Face::new(
+            store.mark(Mark::Mode)?.unwrap_or_default(),
+            paused.is_set(),
+            store.last_task()?,
+        );
         let store = Arc::new(Mutex::new(store));
         let accounts = Arc::new(Accounts(Arc::clone(&store)));
         Ok(Arc::new(Self {
@@ -117,6 +127,9 @@ impl Daemon {
             written: Flag::default(),
             queued: Flag::default(),
             microphone: Microphone::default(),
+            face: face.into(),
+            residents: Residents::default(),
+            checks: Mutex::default(),
             resident: Flag::default(),
             stopping: Flag::default(),
             revocations: AtomicUsize::new(0),
@@ -135,6 +148,7 @@ impl Daemon {
         self.written.set(true);
         // An import would otherwise take the lock straight back from live speech.
         MutexGuard::unlock_fair(store);
+        self.face.tell(&Event::Changed);
         result
     }
 
@@ -207,7 +221,7 @@ impl Daemon {
 
     pub fn status(&self) -> Result<Status> {
         let waiting_for_llm = self.reader()?.llm_queue()?.len() as u64;
-        let jobs = self.jobs.lock();
+        let (glance, jobs) = (self.face.glance(), self.jobs.lock());
         let waiting = jobs
             .iter()
             .filter_map(|job| job.spool.as_deref())
@@ -221,7 +235,9 @@ impl Daemon {
             senses: Senses {
                 microphone: self.microphone.state(self),
             },
-            dashboard_url: None,
+            mode: glance.mode,
+            activity: glance.activity,
+            dashboard_url: self.residents.dashboard_url(),
             waiting_seconds: audio::seconds(waiting.sum()),
             files: jobs.iter().filter_map(|job| job.file.clone()).collect(),
             waiting_for_llm,

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Result, bail, ensure};
 use audio::microphone::{self, Capture};
 use audio::{Clip, samples_in};
-use protocol::{Check, Event, Health, Role, SpeechOptions};
+use protocol::{Activity, Check, Event, Health, Role, SpeechOptions};
 use speech::{Catalogue, Urgency};
 
 use crate::client::Client;
@@ -18,7 +18,12 @@ const LOW_DISK: u64 = 500_000_000;
 
 type Finding = Result<(Health, String)>;
 
-pub fn examine(daemon: &Arc<Daemon>, client: &Client, options: &SpeechOptions) -> Result<()> {
+pub fn examine(
+    daemon: &Arc<Daemon>,
+    client: &Client,
+    options: &SpeechOptions,
+    only: Option<&str>,
+) -> Result<()> {
     let checks: [(&str, &dyn Fn() -> Finding); 9] = [
         ("processor", &|| Ok(processor(options))),
         ("disk", &|| disk(daemon)),
@@ -31,14 +36,22 @@ pub fn examine(daemon: &Arc<Daemon>, client: &Client, options: &SpeechOptions) -
         ("llm", &|| Ok(llm(daemon, options))),
     ];
     let mut failures = 0;
-    for (name, check) in checks {
+    for (name, check) in checks
+        .into_iter()
+        .filter(|(name, _)| only.is_none_or(|only| only == *name))
+    {
         let (health, detail) = check().unwrap_or_else(|error| (Health::Failed, describe(&error)));
         failures += usize::from(health == Health::Failed);
-        client.send(&Event::Check(Check {
+        let check = Check {
             name: name.into(),
             health,
             detail,
-        }))?;
+        };
+        let mut known = daemon.checks.lock();
+        known.retain(|known| known.name != name);
+        known.push(check.clone());
+        drop(known);
+        client.send(&Event::Check(check))?;
     }
     ensure!(failures == 0, "{failures} of the checks failed");
     Ok(())
@@ -158,6 +171,9 @@ fn listen_briefly(daemon: &Daemon, options: &SpeechOptions) -> Finding {
             "not tried while paused; `hearken resume` ends the pause".into(),
         ));
     }
+    let _busy = daemon
+        .face
+        .busy(Activity::Listening, Some("to test the microphone".into()));
     let attempt = || -> Result<_, microphone::Error> {
         let device = microphone::best(&options.microphones)?;
         let (mut capture, mut samples) = (Capture::open(&device)?, Vec::new());

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use protocol::{Forgotten, Scope};
+use protocol::{Activity, Event, Forgotten, Scope};
 
 use crate::daemon::{Daemon, Job};
 
 pub fn forget(daemon: &Arc<Daemon>, scope: &Scope, dry_run: bool) -> Result<Forgotten> {
     let _listed = daemon.list(Job::default());
+    let _busy = daemon
+        .face
+        .busy(Activity::Working, Some("looking through memory".into()));
     // So that the user's latest edits are known. A page that cannot be written is reported below.
     let _ = daemon.sync();
     let mut forgotten = daemon.store().forget(scope, dry_run)?;
@@ -19,6 +22,7 @@ pub fn forget(daemon: &Arc<Daemon>, scope: &Scope, dry_run: bool) -> Result<Forg
         .collect();
     if !dry_run {
         daemon.minds.clear();
+        daemon.face.tell(&Event::Forgotten(forgotten.clone()));
         // The second time takes in the new names of files that the first renamed.
         let synced = daemon
             .sync()

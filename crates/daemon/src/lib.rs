@@ -2,6 +2,8 @@
 
 mod accounts;
 mod analyst;
+mod audience;
+mod browse;
 mod catalogue;
 mod chores;
 mod client;
@@ -9,6 +11,7 @@ mod clock;
 mod daemon;
 mod doctor;
 mod encoders;
+mod face;
 mod files;
 mod forgetting;
 mod live;
@@ -20,8 +23,11 @@ mod recall;
 mod requests;
 mod server;
 mod sessions;
+mod switches;
+mod tasks;
 mod typed;
 mod understanding;
 
+pub use face::PILL_COMMAND;
 pub use server::{describe, run};
 pub use speech::{WORKER_COMMAND, serve as serve_as_worker};

@@ -3,17 +3,18 @@
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use audio::microphone::{self, Capture};
-use audio::{Recording, samples_in};
+use audio::{Clip, Recording, samples_in};
 use jiff::ZonedDateTime;
 use memory::{Batch, Entry, StoredPrint};
 use protocol::{
-    Event, PeopleRequest, Progress, Recorded, Segment, SessionId, SpeechOptions, Utterance,
-    VoiceId, Work,
+    Activity, Event, PeopleRequest, Progress, Recognition, Recorded, Segment, SessionId,
+    SpeechOptions, Utterance, VoiceId, Work,
 };
-use speech::Urgency;
+use speech::{Engine, Heard, Urgency};
 use voices::{Print, Room, Speaker};
 
 use crate::client::Client;
@@ -30,6 +31,29 @@ pub struct Turn {
     pub segments: Vec<Segment>,
     pub language: Option<String>,
     pub print: Option<Print>,
+    pub recognition: Option<Recognition>,
+}
+
+/// The final text of each clip, and its share by length of the time that all of them took.
+pub fn recognise(
+    engine: &mut Engine,
+    clips: Vec<Clip>,
+) -> Result<Vec<(Heard, Duration)>, speech::Error> {
+    let lengths: Vec<_> = clips.iter().map(|clip| clip.samples.len() as f64).collect();
+    let began = Instant::now();
+    let heard = engine.finish(clips)?;
+    let (took, total) = (began.elapsed(), lengths.iter().sum::<f64>().max(1.0));
+    Ok(heard
+        .into_iter()
+        .zip(lengths.iter().map(|length| took.mul_f64(length / total)))
+        .collect())
+}
+
+pub fn recognition(engine: &Engine, took: Duration) -> Recognition {
+    Recognition {
+        model: engine.model().into(),
+        milliseconds: 1e3 * took.as_secs_f64(),
+    }
 }
 
 /// Stores the turns with their speakers. `zero` is when their recording began.
@@ -60,6 +84,7 @@ pub fn record(
             },
             language: turn.language.clone(),
             voice,
+            recognition: turn.recognition.clone(),
         }));
     }
     batch.record(session, &entries)
@@ -185,6 +210,9 @@ fn learn(
             is_allowed(),
             "Hearken is paused; `hearken resume` ends the pause"
         );
+        let _busy = daemon
+            .face
+            .busy(Activity::Listening, Some("to learn a voice".into()));
         let mut capture = Capture::open(&microphone::best(&options.microphones)?)?;
         client.send(&Event::Ready { model: None })?;
         while samples.len() < OF_THE_MICROPHONE && is_allowed() {

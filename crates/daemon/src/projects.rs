@@ -85,22 +85,38 @@ fn first_paragraph(markdown: &str) -> Option<String> {
 }
 
 pub fn world(daemon: &Daemon, key: &str, report: Report) -> Result<World> {
+    let (project, markdown) = page(daemon, key, report)?;
+    Ok(daemon.reader()?.world(project, markdown)?)
+}
+
+/// The project, and its page as the user may have edited it.
+pub fn page(daemon: &Daemon, key: &str, report: Report) -> Result<(Project, String)> {
     daemon.sync_or_warn(report);
     let reader = daemon.reader()?;
     let project = reader.project(key)?;
-    let page = daemon
-        .workspace
-        .path(format!("projects/{}.md", project.key));
-    let markdown = match fs::read(&page) {
+    let file = daemon.workspace.path(page_of(&project));
+    let markdown = match fs::read(&file) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            reader.page(&format!("projects/{}.md", project.key))?
+            reader.page(&page_of(&project))?
         }
         other => encoding_rs::UTF_8
-            .decode(&other.with_context(|| page.display().to_string())?)
+            .decode(&other.with_context(|| file.display().to_string())?)
             .0
             .into(),
     };
-    Ok(reader.world(project, markdown)?)
+    Ok((project, markdown))
+}
+
+pub fn save_page(daemon: &Daemon, key: &str, before: &str, after: &str) -> Result<()> {
+    let project = daemon.reader()?.project(key)?;
+    daemon.workspace.save(&page_of(&project), before, after)?;
+    daemon.sync()?;
+    daemon.face.tell(&protocol::Event::Changed);
+    Ok(())
+}
+
+fn page_of(project: &Project) -> String {
+    format!("projects/{}.md", project.key)
 }
 
 #[cfg(test)]

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use memory::Switch;
-use protocol::{Event, LlmOptions, Origin, Request, SessionId, SpeechOptions};
+use memory::Reader;
+use protocol::{Event, LlmOptions, Origin, Page, Request, SessionId};
 
 use crate::client::{Client, Input};
 use crate::clock::{local, now};
 use crate::daemon::Daemon;
 use crate::typed::Typed;
 use crate::{
-    analyst, catalogue, chores, doctor, files, forgetting, live, microphone, people, projects,
-    recall, sessions,
+    analyst, browse, catalogue, doctor, face, files, forgetting, live, microphone, people,
+    projects, recall, sessions, switches, tasks,
 };
 
 /// A connection that is not the owner's may read memory and add to it, and nothing else.
@@ -53,25 +53,45 @@ pub fn answer(
     let (report, status) = (client.reporter(), || {
         client.send(&Event::Status(daemon.status()?))
     });
+    let tell = |event| {
+        daemon.face.tell(&event);
+        Ok(())
+    };
     match request {
         Request::Status => status(),
-        Request::Start { listen, options } => {
-            start(daemon, client, listen, options).and_then(|()| status())
-        }
+        Request::Start {
+            listen,
+            options,
+            desktop,
+        } => switches::start(daemon, client, listen, options, desktop).and_then(|()| status()),
+        Request::Dashboard { path, desktop } => client.send(&Event::Link {
+            url: switches::open_dashboard(daemon, &path, desktop)?,
+        }),
+        Request::Watch => face::watch(daemon, client, input),
+        Request::SetMode { mode } => face::set_mode(daemon, mode)
+            .and_then(|()| client.send(&Event::Glance(daemon.face.glance()))),
+        Request::Hear { on } => switches::hear(daemon, client, on).and_then(|()| status()),
+        Request::Glance => client.send(&Event::Glance(daemon.face.glance())),
+        Request::Outlets => client.send(&Event::Outlets(switches::outlets(daemon)?.into())),
+        Request::Notch => tell(Event::Notch),
+        Request::Restyle => tell(Event::Reconfigured),
+        Request::Browse(browse) => browse::answer(daemon, client, browse),
         Request::RevokeService => {
             daemon.revoke_service();
             Ok(())
         }
-        Request::Reconfigure { llm } => {
-            if let Some(llm) = llm {
-                analyst::change_settings(daemon, &llm)?;
-                daemon.microphone.change_llm(&llm);
-            }
-            chores::sweep(daemon)
+        Request::Reconfigure { llm, speech } => {
+            switches::reconfigure(daemon, client, llm.as_deref(), speech.map(|speech| *speech))
         }
-        Request::Pause => set_paused(daemon, client, true).and_then(|()| status()),
-        Request::Resume => set_paused(daemon, client, false).and_then(|()| status()),
-        Request::Doctor { options } => doctor::examine(daemon, client, &options),
+        Request::Pause => switches::set_paused(daemon, client, true).and_then(|()| status()),
+        Request::Resume => switches::set_paused(daemon, client, false).and_then(|()| status()),
+        Request::Doctor { options, only } => {
+            doctor::examine(daemon, client, &options, only.as_deref())
+        }
+        Request::Checks => {
+            let checks = daemon.checks.lock().clone();
+            client.send_all(checks.into_iter().map(Event::Check))
+        }
         Request::Listen {
             input: source,
             at,
@@ -91,24 +111,15 @@ pub fn answer(
         } => files::import(daemon, client, &file, at, project, again, &options),
         Request::Transcribe { file, options } => files::transcribe(daemon, client, &file, &options),
         Request::Tasks { all, project } => {
-            let reader = daemon.reader()?;
-            project
-                .as_deref()
-                .map(|key| reader.project(key))
-                .transpose()?;
-            client.send_all(
-                reader
-                    .tasks(all, project.as_deref())?
-                    .into_iter()
-                    .map(Event::Task),
-            )
+            let tasks = reader_for(daemon, project.as_deref())?.tasks(all, project.as_deref())?;
+            client.send_all(tasks.into_iter().map(Event::Task))
         }
         Request::AddTask { text, at, project } => {
             client.send(&Typed::new(daemon, &text, origin, at, project)?.add_task(daemon)?)
         }
-        Request::MarkTask { id, status } => client.send(&Event::Task(
-            daemon.write(|batch| batch.mark_task(id, status))?,
-        )),
+        Request::MarkTasks { ids, status } => tasks::mark(daemon, client, &ids, status),
+        Request::EditTask { id, edit } => tasks::edit(daemon, client, id, edit),
+        Request::MissTask { id } => face::miss(daemon, id),
         Request::Search {
             query,
             limit,
@@ -145,9 +156,13 @@ pub fn answer(
                 &report,
             )?))
         }
-        Request::Answers => {
-            client.send_all(daemon.reader()?.answers()?.into_iter().map(Event::Answer))
-        }
+        Request::Answers => client.send_all(
+            daemon
+                .reader()?
+                .answers(u32::MAX)?
+                .into_iter()
+                .map(Event::Answer),
+        ),
         Request::Remember {
             text,
             kind,
@@ -157,17 +172,9 @@ pub fn answer(
             .send(&Typed::new(daemon, &text, origin, at, project)?.remember(daemon, client, kind)?),
         Request::Memories { project, all } => {
             daemon.sync_or_warn(&report);
-            let reader = daemon.reader()?;
-            project
-                .as_deref()
-                .map(|key| reader.project(key))
-                .transpose()?;
-            client.send_all(
-                reader
-                    .memories(project.as_deref(), all)?
-                    .into_iter()
-                    .map(Event::from),
-            )
+            let memories =
+                reader_for(daemon, project.as_deref())?.memories(project.as_deref(), all)?;
+            client.send_all(memories.into_iter().map(Event::from))
         }
         Request::Forget { scope, dry_run } => client.send(&Event::Forgotten(forgetting::forget(
             daemon, &scope, dry_run,
@@ -185,6 +192,9 @@ pub fn answer(
         }
         Request::World { key } => {
             client.send(&Event::World(projects::world(daemon, &key, &report)?))
+        }
+        Request::WriteWorld { key, before, after } => {
+            projects::save_page(daemon, &key, &before, &after)
         }
         Request::People(request) => people::answer(daemon, client, request),
         Request::Session(request) => sessions::answer(daemon, client, request),
@@ -210,37 +220,19 @@ pub fn answer(
         Request::Privacy => client.send_all(
             daemon
                 .reader()?
-                .departures()?
+                .departures(Page::first(u32::MAX))?
                 .into_iter()
+                .rev()
                 .map(Event::Departure),
         ),
     }
 }
 
-fn start(
-    daemon: &Arc<Daemon>,
-    client: &Client,
-    listen: Option<bool>,
-    options: SpeechOptions,
-) -> Result<()> {
-    let left_on = daemon.store().is_on(Switch::Microphone)?;
-    let on = listen.unwrap_or(left_on);
-    daemon.microphone.update(daemon, Some(client), |wish| {
-        wish.background = on;
-        wish.options = Some(options);
-        wish.at = None;
-    })?;
-    daemon.write(|batch| batch.set(Switch::Microphone, on))?;
-    daemon.resident.set(true);
-    Ok(())
-}
-
-pub fn set_paused(daemon: &Arc<Daemon>, client: &Client, paused: bool) -> Result<()> {
-    // The microphone closes even if the disk is full.
-    daemon.paused.set(paused);
-    let updated = daemon.microphone.update(daemon, Some(client), |_| ());
-    daemon.write(|batch| batch.set(Switch::Paused, paused))?;
-    updated
+/// Fails if the project is not known.
+fn reader_for(daemon: &Daemon, project: Option<&str>) -> Result<Reader> {
+    let reader = daemon.reader()?;
+    project.map(|key| reader.project(key)).transpose()?;
+    Ok(reader)
 }
 
 /// Reads from the store even when following, so a client can be as slow as it likes.

@@ -9,7 +9,7 @@ use protocol::{Event, LlmOptions, Moment, Origin, SessionId, SessionRequest, Set
 
 use crate::client::Client;
 use crate::daemon::{Announcer, Daemon, Report};
-use crate::{analyst, requests, understanding};
+use crate::{analyst, requests, switches, understanding};
 
 const MOST_ITEMS: usize = 100;
 const LONGEST_BYTES: usize = 1000;
@@ -57,7 +57,7 @@ pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: SessionRequest) ->
             id
         }
         SessionRequest::Pause | SessionRequest::Resume => {
-            requests::set_paused(daemon, client, request == SessionRequest::Pause)?;
+            switches::set_paused(daemon, client, request == SessionRequest::Pause)?;
             match live
                 .iter()
                 .find(|session| session.kind == SessionKind::Manual)

@@ -77,7 +77,9 @@ impl<'a> Typed<'a> {
             }
         })?;
         understanding::catch_up(daemon, false)?;
-        Ok(Event::Task(daemon.store().task(task.item.id)?))
+        let event = Event::Task(daemon.store().task(task.item.id)?);
+        daemon.face.announce(&event);
+        Ok(event)
     }
 
     pub fn remember(

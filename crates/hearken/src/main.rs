@@ -2,8 +2,6 @@
 
 mod arguments;
 mod commands;
-mod connection;
-mod launch;
 mod mcp;
 mod view;
 
@@ -31,6 +29,7 @@ fn main() -> ExitCode {
     let mut view = View::new(json);
     let result = match command {
         Command::Daemon { home } => daemon::run(Home::at(home)),
+        Command::Pill { home, no_window } => overlay::run(Home::at(home), !no_window),
         Command::Worker => daemon::serve_as_worker().map_err(Into::into),
         Command::User(command) => commands::run(command, &mut view),
     };

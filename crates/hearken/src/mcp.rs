@@ -4,6 +4,7 @@
 //! the owner's word.
 
 use anyhow::Result;
+use client::Connection;
 use jiff::ZonedDateTime;
 use protocol::{Event, Filter, Moment, Request};
 use rmcp::handler::server::wrapper::Parameters;
@@ -14,7 +15,6 @@ use serde::Deserialize;
 use settings::{Door, Home, Settings};
 
 use crate::arguments::Span;
-use crate::connection::Connection;
 
 /// Clients cut a longer result, or refuse it.
 const LONGEST_BYTES: usize = 60_000;
@@ -205,7 +205,7 @@ fn exchange(home: &Home, request: &Request) -> Result<String> {
     let mut connection = Connection::open_at(home, Door::Guest)?;
     connection.send(request)?;
     let mut text = String::new();
-    while let Some(event) = connection.next()? {
+    while let Some(event) = connection.next_event()? {
         match event {
             Event::Progress(_) => {}
             Event::World(world) => text += &world.markdown,

@@ -1,10 +1,10 @@
 //! One call to a model: its checks, its attempts, and what it cost.
 
 use std::ops::ControlFlow;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::ZonedDateTime;
-use protocol::{Effort, Provider, Role, Route};
+use protocol::{Call, Effort, Provider, Role, Route};
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::breaker::Outcome;
@@ -78,7 +78,32 @@ impl<'a> Model<'a> {
 
     /// Reads the reply as JSON. Give the request a schema that says what `T` is.
     pub fn extract<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Error> {
-        schema::read(&self.complete(request)?.text)
+        self.exchange(request).1
+    }
+
+    /// The same, and what was said each way. The call has no number yet.
+    pub fn exchange<T: DeserializeOwned>(
+        &self,
+        request: &Request,
+    ) -> (protocol::Exchange, Result<T, Error>) {
+        let (at, began) = (ZonedDateTime::now(), Instant::now());
+        let reply = self.fetch(request, None).map(|reply| reply.text);
+        let result = reply.clone().and_then(|text| schema::read(&text));
+        let call = Call {
+            id: 0,
+            at: (&at).into(),
+            purpose: request.purpose.into(),
+            model: self.about.model.clone(),
+            milliseconds: 1e3 * began.elapsed().as_secs_f64(),
+            failure: result.as_ref().err().map(Error::to_string),
+        };
+        let exchange = protocol::Exchange {
+            call,
+            instructions: request.instructions(),
+            prompt: request.prompt(),
+            reply: reply.ok(),
+        };
+        (exchange, result)
     }
 
     fn window(&self) -> Window {
@@ -121,6 +146,14 @@ impl<'a> Model<'a> {
     }
 
     fn call(&self, request: &Request, on_text: Option<OnText>) -> Result<Reply, Error> {
+        let reply = self.fetch(request, on_text)?;
+        if reply.calls.is_empty() && request.schema.is_some() {
+            schema::read::<IgnoredAny>(&reply.text)?;
+        }
+        Ok(reply)
+    }
+
+    fn fetch(&self, request: &Request, on_text: Option<OnText>) -> Result<Reply, Error> {
         self.check(request)?;
         self.llm.admit(&self.route)?;
         let job = Job {
@@ -133,9 +166,6 @@ impl<'a> Model<'a> {
         let attempts = self.persist(&job, &mut Audience { on_text, shown });
         let reply = attempts.map_err(|fault| self.fail(fault))?;
         self.llm.record(&self.route, Outcome::Answered, None);
-        if reply.calls.is_empty() && request.schema.is_some() {
-            schema::read::<IgnoredAny>(&reply.text)?;
-        }
         Ok(reply)
     }
 

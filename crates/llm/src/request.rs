@@ -51,6 +51,15 @@ impl Request {
         whole.trim().into()
     }
 
+    /// The text of the user's messages.
+    pub(crate) fn prompt(&self) -> String {
+        let texts = self.messages.iter().filter_map(|message| match message {
+            Message::User { text, .. } => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect::<Vec<_>>().join("\n\n")
+    }
+
     pub(crate) fn images(&self) -> impl Iterator<Item = &Image> {
         self.messages.iter().flat_map(|message| match message {
             Message::User { images, .. } => images.as_slice(),

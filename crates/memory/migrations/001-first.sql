@@ -24,7 +24,8 @@ CREATE TABLE sessions (
     last       INTEGER NOT NULL DEFAULT 0,
     understood INTEGER NOT NULL DEFAULT 0
 ) STRICT;
-CREATE INDEX sessions_by_day ON sessions (day);
+CREATE INDEX sessions_by_day ON sessions (day, at);
+CREATE INDEX sessions_by_project ON sessions (project, kind) WHERE project IS NOT NULL;
 CREATE INDEX sessions_by_source ON sessions (source);
 CREATE INDEX open_sessions ON sessions (kind) WHERE is_open;
 CREATE INDEX unread_sessions ON sessions (id) WHERE understood < last;
@@ -83,6 +84,26 @@ CREATE INDEX utterances_by_speaker ON utterances (speaker, session) WHERE speake
 CREATE INDEX utterances_by_voice ON utterances (voice) WHERE voice IS NOT NULL;
 CREATE INDEX utterances_by_project ON utterances (project, speaker) WHERE project IS NOT NULL;
 
+-- How often each name spoke and was mentioned in a session, so that no page has to count a year of
+-- speech. An unknown speaker has the empty name.
+CREATE TABLE tallies (
+    name      TEXT NOT NULL COLLATE NOCASE,
+    session   INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    spoke     INTEGER NOT NULL,
+    mentioned INTEGER NOT NULL,
+    PRIMARY KEY (name, session)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX tallies_by_session ON tallies (session);
+
+-- How long each stage took over an utterance, in milliseconds.
+CREATE TABLE traces (
+    utterance     INTEGER PRIMARY KEY REFERENCES utterances ON DELETE CASCADE,
+    recogniser    TEXT,
+    recognition   REAL,
+    understanding REAL,
+    is_flagged    INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
 CREATE TABLE gaps (
     seq     INTEGER PRIMARY KEY,
     session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
@@ -123,7 +144,27 @@ CREATE TABLE backgrounds (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX backgrounds_by_utterance ON backgrounds (utterance);
 
--- From `seq` on, the columns follow from the task's remarks and the verdict.
+-- The latest calls to an LLM, word for word, and every utterance that their prompts held.
+CREATE TABLE exchanges (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    at           TEXT NOT NULL,
+    time         INTEGER NOT NULL,
+    purpose      TEXT NOT NULL,
+    model        TEXT NOT NULL,
+    milliseconds REAL NOT NULL,
+    failure      TEXT,
+    instructions TEXT NOT NULL,
+    prompt       TEXT NOT NULL,
+    reply        TEXT
+) STRICT;
+CREATE TABLE shown (
+    exchange  INTEGER NOT NULL REFERENCES exchanges ON DELETE CASCADE,
+    utterance INTEGER NOT NULL REFERENCES utterances ON DELETE CASCADE,
+    PRIMARY KEY (exchange, utterance)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX shown_by_utterance ON shown (utterance);
+
+-- From `seq` on, the columns follow from the task's remarks, the verdict and the edit.
 CREATE TABLE tasks (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     mode       TEXT NOT NULL,
@@ -131,6 +172,9 @@ CREATE TABLE tasks (
     verdict    TEXT,
     -- When Hearken last heard of it, which for an import is not when it was said.
     heard      INTEGER NOT NULL,
+    -- The title, owner, due date and project that the user gave it, as JSON.
+    edit       TEXT,
+    is_missed  INTEGER NOT NULL DEFAULT 0,
     seq        INTEGER UNIQUE,
     status     TEXT,
     title      TEXT,
@@ -140,8 +184,10 @@ CREATE TABLE tasks (
     project    TEXT COLLATE NOCASE,
     day        TEXT,
     said       INTEGER,
-    changed    INTEGER
+    changed    INTEGER,
+    shelf      TEXT
 ) STRICT;
+CREATE INDEX tasks_by_shelf ON tasks (shelf, project);
 CREATE INDEX tasks_by_status ON tasks (status, heard);
 CREATE INDEX tasks_by_day ON tasks (day);
 CREATE INDEX judged_tasks ON tasks (seq) WHERE verdict != 'expired';
@@ -273,14 +319,19 @@ CREATE TABLE departures (
     at      TEXT NOT NULL,
     url     TEXT NOT NULL,
     what    TEXT NOT NULL,
-    outcome TEXT
+    outcome TEXT,
+    host    TEXT NOT NULL
 ) STRICT;
+CREATE INDEX departures_by_host ON departures (host);
 
 -- Tokens that were paid for on each day.
 CREATE TABLE spending (day TEXT PRIMARY KEY, tokens INTEGER NOT NULL) STRICT;
 
 -- The switches that are on.
 CREATE TABLE switches (name TEXT PRIMARY KEY) STRICT;
+
+-- Whatever else stays as it was left.
+CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
 
 -- Inserting a day and a project into this marks their pages. Either may be null.
 CREATE VIEW touched AS SELECT NULL AS day, NULL AS project;
@@ -309,6 +360,30 @@ CREATE TRIGGER utterance_deleted AFTER DELETE ON utterances BEGIN
     INSERT INTO touched VALUES (NULL, old.project);
 END;
 
+CREATE TRIGGER speech_counted AFTER INSERT ON utterances BEGIN
+    INSERT INTO tallies VALUES (coalesce(new.speaker, ''), new.session, 1, 0) ON CONFLICT DO UPDATE SET spoke = spoke + 1;
+END;
+CREATE TRIGGER mention_counted AFTER INSERT ON mentions BEGIN
+    INSERT INTO tallies SELECT new.name, session, 0, 1 FROM utterances WHERE id = new.utterance
+        ON CONFLICT DO UPDATE SET mentioned = mentioned + 1;
+END;
+CREATE TRIGGER speech_recounted AFTER UPDATE OF speaker ON utterances BEGIN
+    INSERT INTO tallies VALUES (coalesce(new.speaker, ''), new.session, 1, 0) ON CONFLICT DO UPDATE SET spoke = spoke + 1;
+    UPDATE tallies SET spoke = spoke - 1 WHERE name = coalesce(old.speaker, '') AND session = old.session;
+END;
+-- Before, while its mentions are still there.
+CREATE TRIGGER speech_uncounted BEFORE DELETE ON utterances BEGIN
+    UPDATE tallies SET spoke = spoke - 1 WHERE name = coalesce(old.speaker, '') AND session = old.session;
+    UPDATE tallies SET mentioned = mentioned - 1
+        WHERE name IN (SELECT name FROM mentions WHERE utterance = old.id) AND session = old.session;
+END;
+CREATE TRIGGER tally_emptied AFTER UPDATE ON tallies WHEN new.spoke + new.mentioned = 0 BEGIN
+    DELETE FROM tallies WHERE name = new.name AND session = new.session;
+END;
+
+CREATE TRIGGER shown_deleted AFTER DELETE ON shown BEGIN
+    DELETE FROM exchanges WHERE id = old.exchange;
+END;
 CREATE TRIGGER mention_deleted AFTER DELETE ON mentions BEGIN
     INSERT INTO stale VALUES ('person', old.name);
 END;

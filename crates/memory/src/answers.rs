@@ -7,9 +7,11 @@ use crate::column::{Text, get};
 use crate::{Batch, Reader, Result};
 
 impl Reader {
-    pub fn answers(&self) -> Result<Vec<Answer>> {
+    /// The last few, oldest first.
+    pub fn answers(&self, limit: u32) -> Result<Vec<Answer>> {
         let _snapshot = self.connection.unchecked_transaction()?;
-        let rows = self.rows("SELECT * FROM answers ORDER BY id", [], |row| {
+        let sql = "SELECT * FROM (SELECT * FROM answers ORDER BY id DESC LIMIT ?) ORDER BY id";
+        let rows = self.rows(sql, [limit], |row| {
             let answer = Answer {
                 question: row.get("question")?,
                 at: get(row, "at")?,

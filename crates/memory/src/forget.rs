@@ -93,6 +93,8 @@ impl Batch<'_> {
         self.connection
             .execute_batch(include_str!("sql/forget-doomed.sql"))?;
         let any = self.run("DELETE FROM answers WHERE time < ?", [before.as_second()])? > 0 || any;
+        let any =
+            self.run("DELETE FROM exchanges WHERE time < ?", [before.as_second()])? > 0 || any;
         self.set(Switch::Unswept, any || self.is_on(Switch::Unswept)?)?;
         Ok(any)
     }
@@ -151,6 +153,9 @@ impl Batch<'_> {
 
         if session.is_none() {
             let sql = "DELETE FROM answers WHERE time >= ? AND time < ? AND (? OR holds(question) OR holds(answer))";
+            self.run(sql, (span[0], span[1], words.is_none()))?;
+            // A prompt may hold a question.
+            let sql = "DELETE FROM exchanges WHERE time >= ? AND time < ? AND (? OR holds(prompt) OR holds(reply))";
             self.run(sql, (span[0], span[1], words.is_none()))?;
         }
         match (session, &person, phrase) {

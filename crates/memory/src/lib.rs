@@ -5,6 +5,7 @@
 //! query never holds up the pipeline.
 
 mod answers;
+mod browse;
 mod column;
 mod forget;
 mod imports;
@@ -17,6 +18,7 @@ mod search;
 mod sessions;
 mod store;
 mod tasks;
+mod traces;
 mod utterances;
 mod workspace;
 mod world;
@@ -30,7 +32,7 @@ pub use reader::Reader;
 pub use readings::{NewReading, ReadingId, Relation, Waiting};
 pub use search::Sketches;
 pub use sessions::{NewSession, SessionKind, Standing};
-pub use store::{Batch, Store, Switch};
+pub use store::{Batch, Mark, Store, Switch};
 pub use tasks::{Effect, Remark};
 pub use utterances::Entry;
 pub use workspace::Workspace;
@@ -52,6 +54,12 @@ pub enum Error {
     NoSuchTask(i64),
     #[error("there is no session {0}; `hearken session` lists them")]
     NoSuchSession(i64),
+    #[error("those words are not stored; they may have been forgotten")]
+    NoSuchUtterance,
+    #[error("that call is no longer kept")]
+    NoSuchExchange,
+    #[error("the page was changed meanwhile; save it again")]
+    PageChanged,
     #[error("there is no voice {0}; `hearken people voices` lists them")]
     NoSuchVoice(i64),
     #[error("there is no project \"{0}\"; `hearken projects` lists them")]

@@ -66,6 +66,17 @@ impl Reader {
         )
     }
 
+    /// The latest that have no name, the latest first.
+    pub fn nameless_voices(&self, limit: u32) -> Result<Vec<Voice>> {
+        let latest =
+            "AND id IN (SELECT id FROM voices WHERE person IS NULL ORDER BY id DESC LIMIT ?)";
+        Ok(self
+            .voices_where(latest, [limit])?
+            .into_iter()
+            .rev()
+            .collect())
+    }
+
     fn voices_where(&self, rest: &str, parameters: impl Params) -> Result<Vec<Voice>> {
         self.rows(
             &format!("{} {rest} ORDER BY id", include_str!("sql/voices.sql")),

@@ -1,15 +1,26 @@
 //! The projects that speech can be filed under.
 
-use protocol::Project;
+use protocol::{Project, ProjectSummary};
 use rusqlite::params;
 
-use crate::column::{Text, get};
+use crate::column::{Text, count, get};
 use crate::{Batch, Error, Reader, Result};
 
 impl Reader {
     pub fn projects(&self) -> Result<Vec<Project>> {
         self.rows("SELECT details FROM projects ORDER BY key", [], |row| {
             get(row, "details")
+        })
+    }
+
+    pub fn project_summaries(&self) -> Result<Vec<ProjectSummary>> {
+        self.rows(include_str!("sql/project-summaries.sql"), [], |row| {
+            Ok(ProjectSummary {
+                project: get(row, "details")?,
+                open_tasks: count(row, "open_tasks")?,
+                memories: count(row, "memories")?,
+                sessions: count(row, "sessions")?,
+            })
         })
     }
 
@@ -73,6 +84,10 @@ impl Batch<'_> {
         )?;
         self.run(
             "UPDATE sessions SET project = NULL WHERE project = ?",
+            [key],
+        )?;
+        self.run(
+            "INSERT INTO stale SELECT 'task', id FROM tasks WHERE project = ?",
             [key],
         )?;
         self.run("DELETE FROM projects WHERE key = ?", [key])?;

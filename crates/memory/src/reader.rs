@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::time::Duration;
 
-use protocol::{Departure, Event, SessionId};
+use protocol::{Departure, Event, Page, Recipient, SessionId};
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, params};
+use serde::de::DeserializeOwned;
 
-use crate::column::{Text, get};
+use crate::column::{Text, count, get};
 use crate::utterances::{gap_row, utterance_row};
-use crate::{Result, Switch};
+use crate::{Mark, Result, Switch};
 
 /// How long to wait for another program that has the database locked.
 pub const PATIENCE: Duration = Duration::from_secs(5);
@@ -63,8 +64,10 @@ impl Reader {
         Ok(events)
     }
 
-    pub fn departures(&self) -> Result<Vec<Departure>> {
-        self.rows("SELECT * FROM departures ORDER BY id", [], |row| {
+    /// The latest first.
+    pub fn departures(&self, page: Page) -> Result<Vec<Departure>> {
+        let sql = "SELECT * FROM departures ORDER BY id DESC LIMIT ? OFFSET ?";
+        self.rows(sql, [page.limit, page.skip], |row| {
             Ok(Departure {
                 at: get(row, "at")?,
                 url: row.get("url")?,
@@ -72,6 +75,26 @@ impl Reader {
                 outcome: row.get("outcome")?,
             })
         })
+    }
+
+    pub fn recipients(&self) -> Result<Vec<Recipient>> {
+        let sql = "SELECT departures.host, requests, at FROM departures
+            JOIN (SELECT max(id) AS id, count(*) AS requests FROM departures GROUP BY host) USING (id) ORDER BY id DESC";
+        self.rows(sql, [], |row| {
+            Ok(Recipient {
+                host: row.get("host")?,
+                requests: count(row, "requests")?,
+                last: get(row, "at")?,
+            })
+        })
+    }
+
+    pub fn mark<T: DeserializeOwned>(&self, mark: Mark) -> Result<Option<T>> {
+        self.row(
+            "SELECT value FROM marks WHERE name = ?",
+            [Text(mark)],
+            |row| get(row, "value"),
+        )
     }
 
     pub fn spent(&self, day: jiff::civil::Date) -> Result<u64> {

@@ -60,17 +60,26 @@ impl Reader {
         (self.sessions_where("AND id = ?", [id.0])?.pop()).ok_or(Error::NoSuchSession(id.0))
     }
 
+    /// Among those that were spoken.
     pub(crate) fn sessions_where(
         &self,
         rest: &str,
         parameters: impl Params,
     ) -> Result<Vec<Session>> {
+        self.any_sessions(
+            &format!("WHERE kind IN ('manual', 'live', 'file') {rest}"),
+            parameters,
+        )
+    }
+
+    pub(crate) fn any_sessions(&self, rest: &str, parameters: impl Params) -> Result<Vec<Session>> {
         let sql = format!("{} {rest}", include_str!("sql/sessions.sql"));
         self.rows(&sql, parameters, |row| {
             let is_live = get::<SessionKind>(row, "kind")? != SessionKind::File;
             Ok(Session {
                 id: SessionId(row.get("id")?),
                 source: row.get("source")?,
+                origin: get(row, "origin")?,
                 at: get(row, "at")?,
                 state: match (row.get("is_open")?, is_live && row.get("is_paused")?) {
                     (false, _) => SessionState::Ended,
@@ -79,6 +88,7 @@ impl Reader {
                 },
                 setting: setting(row)?,
                 utterances: count(row, "utterances")?,
+                speakers: get(row, "speakers")?,
                 summary: row.get("summary")?,
             })
         })

@@ -26,6 +26,15 @@ pub enum Switch {
     Unswept,
 }
 
+/// A value that stays as it was left.
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    Mode,
+    /// The last day on which the user was reminded of the review.
+    Reviewed,
+}
+
 pub struct Store(Reader);
 
 /// Changes that are stored all together or not at all.
@@ -85,8 +94,11 @@ impl Store {
 impl Batch<'_> {
     /// Returns the entry's number, for [`Self::close_departure`].
     pub fn open_departure(&self, at: Moment, url: &str, what: &str) -> Result<i64> {
-        let sql = "INSERT INTO departures (at, url, what) VALUES (?, ?, ?)";
-        self.insert(sql, params![Text(at), url, what])
+        let host = url
+            .split_once("://")
+            .and_then(|(_, rest)| rest.split('/').next());
+        let sql = "INSERT INTO departures (at, url, what, host) VALUES (?, ?, ?, ?)";
+        self.insert(sql, params![Text(at), url, what, host.unwrap_or(url)])
     }
 
     pub fn close_departure(&self, entry: i64, outcome: &str) -> Result<()> {
@@ -108,6 +120,11 @@ impl Batch<'_> {
             "DELETE FROM switches WHERE name = ?"
         };
         self.run(sql, [Text(switch)]).map(drop)
+    }
+
+    pub fn set_mark(&self, mark: Mark, value: impl serde::Serialize) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO marks VALUES (?, ?)";
+        self.run(sql, params![Text(mark), Text(value)]).map(drop)
     }
 
     /// Returns how many rows it changed.

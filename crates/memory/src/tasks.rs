@@ -4,12 +4,15 @@
 use jiff::Timestamp;
 use language::{Errand, Verdict};
 use minilm::Vector;
-use protocol::{Due, Mode, Recorded, SessionId, Task, TaskId, TaskStatus, UtteranceId};
+use protocol::{Due, Mode, Recorded, SessionId, Task, TaskEdit, TaskId, TaskStatus, UtteranceId};
 use rusqlite::{Params, params};
 use serde::Serialize;
 
 use crate::column::{Text, get, optional, recorded, source, vector};
 use crate::{Batch, Error, Reader, ReadingId, Result};
+
+/// Below this, a to-do of the user's own waits for review and does not interrupt.
+const CONFIDENT: f64 = 0.8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -66,6 +69,11 @@ impl Reader {
         (self.tasks_where("WHERE tasks.id = ?", [id.0])?.pop()).ok_or(Error::NoSuchTask(id.0))
     }
 
+    pub fn last_task(&self) -> Result<TaskId> {
+        self.value("SELECT coalesce(max(id), 0) FROM tasks", [])
+            .map(TaskId)
+    }
+
     /// Those that were said in this utterance.
     pub fn tasks_in(&self, utterance: UtteranceId) -> Result<Vec<Recorded<Task>>> {
         let rest =
@@ -98,6 +106,8 @@ impl Reader {
                         optional(row, "verdict")?,
                         Some(TaskStatus::Open | TaskStatus::Done)
                     ),
+                    shelf: get(row, "shelf")?,
+                    missed: row.get("is_missed")?,
                     project: row.get("project")?,
                     branch: None,
                     source: source(row)?,
@@ -194,11 +204,34 @@ impl Batch<'_> {
         self.task(id)
     }
 
+    /// An open one is kept thereby.
+    pub fn edit_task(&self, id: TaskId, edit: &TaskEdit) -> Result<Recorded<Task>> {
+        edit.project
+            .as_deref()
+            .map(|key| self.project(key))
+            .transpose()?;
+        let sql = "UPDATE tasks SET edit = ?, verdict = iif(status = 'open', 'open', verdict) WHERE id = ?";
+        self.run(sql, params![Text(edit), id.0])?;
+        self.fold(id)?;
+        self.task(id)
+    }
+
+    pub fn miss_task(&self, id: TaskId) -> Result<Recorded<Task>> {
+        self.run("UPDATE tasks SET is_missed = 1 WHERE id = ?", [id.0])?;
+        self.fold(id)?;
+        self.task(id)
+    }
+
     fn fold(&self, id: TaskId) -> Result<()> {
         let unsaid = "DELETE FROM tasks WHERE id = ?1 AND NOT EXISTS (SELECT * FROM remarks WHERE task = ?1 AND effect = 'said')";
         self.run(unsaid, [id.0])?;
-        self.run(include_str!("sql/fold-task.sql"), [id.0, self.next_seq()?])
-            .map(drop)
+        self.run(include_str!("sql/fold-task.sql"), [id.0, self.next_seq()?])?;
+        self.run(include_str!("sql/edit-task.sql"), [id.0])?;
+        self.run(
+            include_str!("sql/shelve-task.sql"),
+            params![id.0, CONFIDENT],
+        )
+        .map(drop)
     }
 
     pub(crate) fn fold_stale_tasks(&self) -> Result<()> {

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use minilm::Vector;
-use protocol::{Event, Gap, Moment, Recorded, Segment, SessionId, Utterance, UtteranceId, VoiceId};
+use protocol::{
+    Event, Gap, Moment, Recognition, Recorded, Segment, SessionId, Utterance, UtteranceId, VoiceId,
+};
 use rusqlite::{Row, params};
 
 use crate::column::{Text, get, recorded};
@@ -17,6 +19,7 @@ pub struct Entry {
     pub at: Moment,
     pub language: Option<String>,
     pub voice: Option<VoiceId>,
+    pub recognition: Option<Recognition>,
 }
 
 impl Entry {
@@ -30,6 +33,7 @@ impl Entry {
             at,
             language: None,
             voice: None,
+            recognition: None,
         }
     }
 }
@@ -103,6 +107,7 @@ impl Batch<'_> {
             at,
             language,
             mut voice,
+            recognition,
         } = entry.clone();
         if let (Some(name), None) = (&segment.speaker, voice) {
             (voice, segment.speaker) = self.place_speaker(session, name)?;
@@ -136,6 +141,14 @@ impl Batch<'_> {
             ],
         )?;
         self.mark_stale("sketch", id / BLOCK)?;
+        if let Some(Recognition {
+            model,
+            milliseconds,
+        }) = recognition
+        {
+            let sql = "INSERT INTO traces (utterance, recogniser, recognition) VALUES (?, ?, ?)";
+            self.run(sql, params![id, model, milliseconds])?;
+        }
         let item = Utterance {
             id: UtteranceId(id),
             session,

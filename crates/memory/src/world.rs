@@ -1,10 +1,14 @@
-//! A project's world model, as a graph.
+//! World models, as a graph.
 
 use std::collections::BTreeSet;
 
-use protocol::{Edge, Memory, MemoryKind, Node, NodeKind, Project, UtteranceId, World};
+use protocol::{Edge, Graph, Memory, MemoryKind, Node, NodeKind, Project, UtteranceId, World};
 
+use crate::memories::SHOWN;
 use crate::{Reader, Relation, Result};
+
+/// More decisions and facts than this cannot be told apart in one picture.
+const MOST_DRAWN: usize = 3000;
 
 /// Someone who spoke about a project or was mentioned in it, and the last time that they were.
 pub struct Involved {
@@ -14,25 +18,32 @@ pub struct Involved {
 }
 
 #[derive(Default)]
-struct Graph {
+struct Drawing {
     nodes: BTreeSet<Node>,
     edges: Vec<Edge>,
 }
 
-impl Graph {
+impl Drawing {
     /// Returns its id.
-    fn node(&mut self, kind: NodeKind, key: &str, label: &str) -> String {
+    fn node(
+        &mut self,
+        kind: NodeKind,
+        key: &str,
+        label: &str,
+        utterance: Option<UtteranceId>,
+    ) -> String {
         let id = format!("{kind:?}:").to_lowercase() + key;
         self.nodes.insert(Node {
             kind,
             id: id.clone(),
             label: label.into(),
+            utterance,
         });
         id
     }
 
-    fn person(&mut self, name: &str) -> String {
-        self.node(NodeKind::Person, name, name)
+    fn named(&mut self, kind: NodeKind, name: &str) -> String {
+        self.node(kind, name, name, None)
     }
 
     fn memory(&mut self, memory: &Memory) -> String {
@@ -41,7 +52,12 @@ impl Graph {
         } else {
             NodeKind::Fact
         };
-        self.node(kind, &memory.id.0.to_string(), &memory.text)
+        self.node(
+            kind,
+            &memory.id.0.to_string(),
+            &memory.text,
+            Some(memory.source.utterance),
+        )
     }
 
     fn join(&mut self, from: &str, relation: &str, to: &str, utterance: UtteranceId) {
@@ -57,73 +73,101 @@ impl Graph {
 impl Reader {
     /// `markdown` is the project's page.
     pub fn world(&self, project: Project, markdown: String) -> Result<World> {
+        let Graph { nodes, edges, .. } = self.draw(Some(&project.key), usize::MAX >> 2)?;
+        Ok(World {
+            project,
+            markdown,
+            nodes,
+            edges,
+        })
+    }
+
+    /// Of one project, or of all of them and of what is filed under none.
+    pub fn graph(&self, project: Option<&str>) -> Result<Graph> {
+        self.draw(project, MOST_DRAWN)
+    }
+
+    fn draw(&self, project: Option<&str>, most: usize) -> Result<Graph> {
         let _snapshot = self.connection.unchecked_transaction()?;
-        let mut graph = Graph::default();
-        let root = graph.node(NodeKind::Project, &project.key, &project.key);
+        let mut drawing = Drawing::default();
+        let projects = match project {
+            Some(key) => vec![self.project(key)?],
+            None => self.projects()?,
+        };
+        for Project { key, .. } in &projects {
+            self.draw_project(&mut drawing, key)?;
+        }
+        let latest = format!(
+            "WHERE {SHOWN} AND (?1 IS NULL OR memories.project = ?1) ORDER BY memories.id DESC LIMIT ?2"
+        );
+        let memories = self.memories_where(&latest, (project, most as i64 + 1))?;
+        for memory in memories.iter().take(most).rev() {
+            self.draw_memory(&mut drawing, &memory.item)?;
+        }
+        Ok(Graph {
+            nodes: drawing.nodes.into_iter().collect(),
+            edges: drawing.edges,
+            is_cut: memories.len() > most,
+        })
+    }
+
+    fn draw_project(&self, drawing: &mut Drawing, key: &str) -> Result<()> {
+        let root = drawing.named(NodeKind::Project, key);
         for Involved {
             name,
             spoke,
             utterance,
-        } in self.involved(&project.key)?
+        } in self.involved(key)?
         {
-            let person = graph.person(&name);
-            graph.join(
-                &person,
-                if spoke {
-                    "talks about"
-                } else {
-                    "is mentioned in"
-                },
-                &root,
-                utterance,
-            );
-        }
-        for stored in self.memories(Some(&project.key), true)? {
-            let (memory, utterance) = (&stored.item, stored.item.source.utterance);
-            let node = graph.memory(memory);
-            graph.join(&node, "is about", &root, utterance);
-            if let Some(speaker) = memory
-                .source
-                .speaker
-                .as_deref()
-                .filter(|name| !language::is_placeholder(name))
-            {
-                let person = graph.person(speaker);
-                graph.join(&person, "said", &node, utterance);
-            }
-            for name in self.values::<String>(
-                "SELECT name FROM mentions WHERE utterance = ?",
-                [utterance.0],
-            )? {
-                let person = graph.person(&name);
-                graph.join(&node, "mentions", &person, utterance);
-            }
-            if let Some(newer) = memory.superseded_by {
-                let newer = self.memory(newer)?.item;
-                let successor = graph.memory(&newer);
-                graph.join(&successor, "supersedes", &node, newer.source.utterance);
-            }
+            let person = drawing.named(NodeKind::Person, &name);
+            let relation = if spoke {
+                "talks about"
+            } else {
+                "is mentioned in"
+            };
+            drawing.join(&person, relation, &root, utterance);
         }
         for Relation {
             utterance,
             subject,
             relation,
             object,
-        } in self.relations(&project.key)?
+        } in self.relations(key)?
         {
             let [from, to] = [subject, object].map(|name| match self.person(&name) {
-                _ if name.eq_ignore_ascii_case(&project.key) => root.clone(),
-                Ok(person) => graph.person(&person),
-                Err(_) => graph.node(NodeKind::Thing, &name, &name),
+                _ if name.eq_ignore_ascii_case(key) => root.clone(),
+                Ok(person) => drawing.named(NodeKind::Person, &person),
+                Err(_) => drawing.named(NodeKind::Thing, &name),
             });
-            graph.join(&from, &relation, &to, utterance);
+            drawing.join(&from, &relation, &to, utterance);
         }
-        Ok(World {
-            project,
-            markdown,
-            nodes: graph.nodes.into_iter().collect(),
-            edges: graph.edges,
-        })
+        Ok(())
+    }
+
+    fn draw_memory(&self, drawing: &mut Drawing, memory: &Memory) -> Result<()> {
+        let (node, utterance) = (drawing.memory(memory), memory.source.utterance);
+        if let Some(key) = &memory.project {
+            let project = drawing.named(NodeKind::Project, key);
+            drawing.join(&node, "is about", &project, utterance);
+        }
+        let speaker = memory.source.speaker.as_deref();
+        if let Some(speaker) = speaker.filter(|name| !language::is_placeholder(name)) {
+            let person = drawing.named(NodeKind::Person, speaker);
+            drawing.join(&person, "said", &node, utterance);
+        }
+        for name in self.values::<String>(
+            "SELECT name FROM mentions WHERE utterance = ?",
+            [utterance.0],
+        )? {
+            let person = drawing.named(NodeKind::Person, &name);
+            drawing.join(&node, "mentions", &person, utterance);
+        }
+        if let Some(newer) = memory.superseded_by {
+            let newer = self.memory(newer)?.item;
+            let successor = drawing.memory(&newer);
+            drawing.join(&successor, "supersedes", &node, newer.source.utterance);
+        }
+        Ok(())
     }
 
     pub(crate) fn involved(&self, project: &str) -> Result<Vec<Involved>> {

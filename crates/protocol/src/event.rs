@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Answer, Check, Forgotten, Gap, Hit, Memory, MemoryKind, Microphone, ModelState, Moment, Person,
-    Project, Session, SessionId, Status, Task, Transcript, Utterance, Voice, World,
+    Answer, Call, Check, Exchange, Forgotten, Gap, Glance, Graph, Hit, Markdown, Memory,
+    MemoryKind, Microphone, ModelState, Moment, Notice, Outlets, Overview, Person, Place, Project,
+    ProjectSummary, Recipient, Session, SessionId, Status, Task, Trace, Transcript, Utterance,
+    Voice, World,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,6 +63,28 @@ pub enum Event {
     },
     Check(Check),
     Departure(Departure),
+    Glance(Glance),
+    Notice(Notice),
+    Outlets(Box<Outlets>),
+    /// Something has been stored or deleted, so what a client shows may be out of date.
+    Changed,
+    /// The settings file has changed.
+    Reconfigured,
+    /// Opens the pill's panel, or closes it.
+    Notch,
+    /// Signs a browser in to the dashboard.
+    Link {
+        url: String,
+    },
+    Overview(Overview),
+    Place(Place),
+    ProjectSummary(ProjectSummary),
+    Markdown(Markdown),
+    Graph(Graph),
+    Trace(Trace),
+    Call(Call),
+    Exchange(Exchange),
+    Recipient(Recipient),
     Done,
     Failed {
         message: String,

@@ -4,7 +4,9 @@
 //! [`Request`], and the daemon answers with [`Event`]s until [`Event::Done`] or [`Event::Failed`].
 //! This crate does no I/O.
 
+mod browse;
 mod event;
+mod face;
 mod llm;
 mod memory;
 mod request;
@@ -14,7 +16,12 @@ mod task;
 mod time;
 mod world;
 
+pub use browse::{
+    Browse, Call, Exchange, Graph, Markdown, Overview, Page, Place, ProjectSummary, Recipient,
+    Recognition, Trace,
+};
 pub use event::{Departure, Event, Progress, Recorded, Work};
+pub use face::{Activity, DesktopVariables, Glance, Notice, PillMode};
 pub use llm::{Effort, LlmOptions, Provider, Role, Route, Secret};
 pub use memory::{Answer, Filter, Forgotten, Hit, Memory, MemoryId, MemoryKind, Scope};
 pub use request::{
@@ -24,7 +31,7 @@ pub use speech::{
     Gap, GapCause, Origin, SAMPLE_RATE, Segment, Session, SessionId, SessionState, Setting, Source,
     Transcript, Utterance, UtteranceId, Word,
 };
-pub use status::{Check, Health, Microphone, ModelState, Senses, Status};
-pub use task::{Due, ME, Mode, Task, TaskId, TaskStatus};
+pub use status::{Check, Health, Microphone, ModelState, Outlets, Senses, Status};
+pub use task::{Due, ME, Mode, Shelf, Task, TaskEdit, TaskId, TaskStatus};
 pub use time::Moment;
 pub use world::{Agent, Edge, Node, NodeKind, Person, Project, Voice, VoiceId, World};

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Filter, LlmOptions, MemoryKind, Moment, Project, Scope, SessionId, Setting, TaskId, TaskStatus,
-    VoiceId,
+    Browse, DesktopVariables, Filter, LlmOptions, MemoryKind, Moment, PillMode, Project, Scope,
+    SessionId, Setting, TaskEdit, TaskId, TaskStatus, VoiceId,
 };
 
 /// Raised whenever a change would confuse the other side.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The first line in each direction. Its shape never changes, so any client can find and stop
 /// any daemon.
@@ -30,19 +30,53 @@ pub enum Request {
         /// Switches the microphone on or off; absent, it stays as it was left.
         listen: Option<bool>,
         options: SpeechOptions,
+        /// Where to show the pill.
+        #[serde(default)]
+        desktop: DesktopVariables,
     },
+    /// Stay running too, with the senses as they are, and give a link to a page of the dashboard.
+    Dashboard {
+        path: String,
+        #[serde(default)]
+        desktop: DesktopVariables,
+    },
+    /// The state, and from then on all that a face shows, until the client shuts down its writing half.
+    Watch,
+    Glance,
+    /// Where what the microphone hears goes, or would go if it were on.
+    Outlets,
+    /// Without one, the next.
+    SetMode {
+        mode: Option<PillMode>,
+    },
+    /// Switches the microphone on, which ends a pause, or off. Without `on`, the opposite of what it is.
+    Hear {
+        on: Option<bool>,
+    },
+    Notch,
+    Browse(Browse),
     /// Work that is under way sends nothing more to a transcription service.
     RevokeService,
     /// The settings file has changed. Work that waits or is under way follows it.
     Reconfigure {
         /// Absent if those for LLMs are as they were.
         llm: Option<Box<LlmOptions>>,
+        /// For the microphone to follow too.
+        #[serde(default)]
+        speech: Option<Box<SpeechOptions>>,
     },
+    /// Only the settings for the pill and the dashboard have changed.
+    Restyle,
     Pause,
     Resume,
     Doctor {
         options: SpeechOptions,
+        /// The name of one check.
+        #[serde(default)]
+        only: Option<String>,
     },
+    /// What each check found when it was last run.
+    Checks,
     /// Runs until the client shuts down its writing half.
     Listen {
         input: Input,
@@ -71,9 +105,18 @@ pub enum Request {
         at: Option<Moment>,
         project: Option<String>,
     },
-    MarkTask {
-        id: TaskId,
+    /// All of them, or none.
+    MarkTasks {
+        ids: Vec<TaskId>,
         status: TaskStatus,
+    },
+    EditTask {
+        id: TaskId,
+        edit: TaskEdit,
+    },
+    /// Nobody was there to see it come up, so it waits for review.
+    MissTask {
+        id: TaskId,
     },
     Search {
         query: String,
@@ -118,6 +161,12 @@ pub enum Request {
     },
     World {
         key: String,
+    },
+    /// `before` is the text that was edited. What has changed in the file since then is kept.
+    WriteWorld {
+        key: String,
+        before: String,
+        after: String,
     },
     People(PeopleRequest),
     Session(SessionRequest),

@@ -10,7 +10,7 @@ pub const SAMPLE_RATE: usize = 16_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SessionId(pub i64);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct UtteranceId(pub i64);
 
 /// Whose words these are, which decides what they may cause. The daemon assigns it. The most
@@ -83,11 +83,14 @@ pub struct Session {
     pub id: SessionId,
     /// A file's path, `microphone`, `stdin`, or `session` for one that the user started.
     pub source: String,
+    pub origin: Origin,
     pub at: Moment,
     pub state: SessionState,
     #[serde(flatten)]
     pub setting: Setting,
     pub utterances: u64,
+    /// Names and labels, whoever spoke most first.
+    pub speakers: Vec<String>,
     /// Written by an LLM when it ended.
     pub summary: Option<String>,
 }

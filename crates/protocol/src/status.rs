@@ -2,11 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Activity, LlmOptions, PillMode};
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Status {
     pub running: bool,
     pub pid: Option<u32>,
     pub senses: Senses,
+    pub mode: PillMode,
+    pub activity: Activity,
+    /// It does not sign a browser in.
     pub dashboard_url: Option<String>,
     /// Seconds of live speech that wait for the recogniser.
     pub waiting_seconds: f64,
@@ -23,6 +28,16 @@ pub struct Status {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Senses {
     pub microphone: Microphone,
+}
+
+/// What is in force for live speech, which a flag or a variable may have set apart from the file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outlets {
+    /// The address of the transcription service.
+    pub service: Option<String>,
+    /// Without keys.
+    pub llm: LlmOptions,
+    pub voices: bool,
 }
 
 /// Judged from the samples that arrive.

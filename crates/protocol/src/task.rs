@@ -52,6 +52,32 @@ pub enum TaskStatus {
     Expired,
 }
 
+/// Where a to-do is listed, which follows from whose it is and how sure Hearken is of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Shelf {
+    /// The user's own: kept, or heard with confidence.
+    Todo,
+    /// Someone else's promise.
+    Waiting,
+    /// Any other suggestion.
+    Review,
+    Closed,
+}
+
+impl Shelf {
+    pub const ALL: [Self; 4] = [Self::Todo, Self::Waiting, Self::Review, Self::Closed];
+}
+
+/// What the user says a to-do is. It stands in place of whatever was heard.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskEdit {
+    pub title: String,
+    pub owner: Option<String>,
+    pub due: Option<Due>,
+    pub project: Option<String>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     pub id: TaskId,
@@ -64,6 +90,9 @@ pub struct Task {
     pub status: TaskStatus,
     /// The user typed it or has acted on it, so it is more than a suggestion.
     pub kept: bool,
+    pub shelf: Shelf,
+    /// It came up while the user was away.
+    pub missed: bool,
     pub project: Option<String>,
     pub branch: Option<String>,
     /// Where it was last said.

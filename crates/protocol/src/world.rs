@@ -72,6 +72,8 @@ pub struct Node {
     /// Such as `person:Ana` or `decision:12`.
     pub id: String,
     pub label: String,
+    /// Where a decision or fact was said.
+    pub utterance: Option<UtteranceId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

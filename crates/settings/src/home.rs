@@ -63,6 +63,11 @@ impl Home {
         self.0.join("logs")
     }
 
+    /// Recordings that were dropped on the dashboard, until they have been read.
+    pub fn uploads(&self) -> PathBuf {
+        self.0.join("uploads")
+    }
+
     /// Held by the running daemon.
     pub fn lock(&self) -> PathBuf {
         self.0.join("daemon.lock")

@@ -1,29 +1,14 @@
 //! Every setting, once: its name, what it takes, its default and its help.
 
-use std::ops::RangeInclusive;
-
 use protocol::Provider;
 
-use crate::Value;
-
-/// The most entries in a list, and the most bytes in one piece of text.
-const LIST_LENGTH: usize = 1000;
-const TEXT_LENGTH: usize = 1000;
+use crate::{ACCENTS, Edge, Kind};
 
 pub struct Key {
     pub name: &'static str,
     pub help: &'static str,
-    pub(crate) default: &'static str,
-    kind: Kind,
-}
-
-enum Kind {
-    Text,
-    OneOf(&'static [&'static str]),
-    Number(RangeInclusive<i64>),
-    List,
-    Url,
-    Variable,
+    pub default: &'static str,
+    pub kind: Kind,
 }
 
 /// Every provider's name, and then `off`.
@@ -35,6 +20,11 @@ const PROVIDERS: [&str; Provider::ALL.len() + 1] = {
         index += 1;
     }
     names
+};
+
+const ACCENT_NAMES: [&str; ACCENTS.len()] = {
+    let [a, b, c, d, e, f] = ACCENTS;
+    [a.name, b.name, c.name, d.name, e.name, f.name]
 };
 
 // Each role has these six.
@@ -174,6 +164,90 @@ pub static KEYS: &[Key] = &[
         kind: Kind::Number(0..=1_000_000_000_000),
     },
     Key {
+        name: "review_hour",
+        help: "the hour of the one daily reminder to review suggestions; 24 is never",
+        default: "17",
+        kind: Kind::Number(0..=24),
+    },
+    Key {
+        name: "away_seconds",
+        help: "with no key or pointer touched for this long, new to-dos wait for review",
+        default: "300",
+        kind: Kind::Number(1..=86_400),
+    },
+    Key {
+        name: "ui.theme",
+        help: "system, light or dark",
+        default: "system",
+        kind: Kind::OneOf(&["system", "light", "dark"]),
+    },
+    Key {
+        name: "ui.accent",
+        help: "the accent colour",
+        default: "indigo",
+        kind: Kind::OneOf(&ACCENT_NAMES),
+    },
+    Key {
+        name: "ui.font_size",
+        help: "small, medium, large or larger",
+        default: "medium",
+        kind: Kind::OneOf(&["small", "medium", "large", "larger"]),
+    },
+    Key {
+        name: "ui.port",
+        help: "the dashboard's port from the next start on; 0 takes any that is free",
+        default: "0",
+        kind: Kind::Number(0..=65_535),
+    },
+    Key {
+        name: "pill.show",
+        help: "on, or off for the tray icon and notifications alone",
+        default: "on",
+        kind: Kind::OneOf(&["on", "off"]),
+    },
+    Key {
+        name: "pill.style",
+        help: "frosted or solid",
+        default: "frosted",
+        kind: Kind::OneOf(&["frosted", "solid"]),
+    },
+    Key {
+        name: "pill.edge",
+        help: "the edge of the screen that the pill rests at",
+        default: "top",
+        kind: Kind::OneOf(&Edge::NAMES),
+    },
+    Key {
+        name: "pill.offset",
+        help: "how far along that edge, in percent; 50 at the top is the notch",
+        default: "50",
+        kind: Kind::Number(0..=100),
+    },
+    Key {
+        name: "pill.screen",
+        help: "which screen; 1 is the main one",
+        default: "1",
+        kind: Kind::Number(1..=16),
+    },
+    Key {
+        name: "shortcuts.microphone",
+        help: "switches the microphone on and off; or off",
+        default: "ctrl+alt+super+m",
+        kind: Kind::Shortcut,
+    },
+    Key {
+        name: "shortcuts.notch",
+        help: "opens and closes the pill's panel; or off",
+        default: "ctrl+alt+super+n",
+        kind: Kind::Shortcut,
+    },
+    Key {
+        name: "shortcuts.modes",
+        help: "held with 1 to 6, chooses a mode; or off",
+        default: "ctrl+alt+super",
+        kind: Kind::Modifiers,
+    },
+    Key {
         name: "service.url",
         help: "an OpenAI-compatible transcription service; setting this sends speech to it",
         default: "",
@@ -216,86 +290,4 @@ impl Key {
     pub fn variable(&self) -> String {
         format!("HEARKEN_{}", self.name.replace('.', "_").to_uppercase())
     }
-
-    /// Reads a value as it is typed in a shell. The error says what was expected.
-    pub(crate) fn parse(&self, text: &str) -> Result<Value, String> {
-        let text = text.trim();
-        let value = match &self.kind {
-            Kind::Number(_) => text.parse().map_or(Value::Text(text.into()), Value::Number),
-            Kind::List => match text.parse::<toml_edit::Value>() {
-                Ok(list) if list.is_array() => return self.read(&list),
-                _ => list_of(text.split(',')),
-            },
-            _ => Value::Text(text.into()),
-        };
-        self.check(value)
-    }
-
-    /// Reads a value from the file, where a number may be quoted and a list may be one string.
-    pub(crate) fn read(&self, value: &toml_edit::Value) -> Result<Value, String> {
-        match value {
-            toml_edit::Value::String(text) => self.parse(text.value()),
-            toml_edit::Value::Integer(number) => self.check(Value::Number(*number.value())),
-            toml_edit::Value::Array(list) if list.iter().all(toml_edit::Value::is_str) => {
-                self.check(list_of(list.iter().filter_map(toml_edit::Value::as_str)))
-            }
-            _ => Err(self.expected()),
-        }
-    }
-
-    fn check(&self, value: Value) -> Result<Value, String> {
-        let fits = |text: &String| text.len() <= TEXT_LENGTH;
-        let valid = match (&self.kind, &value) {
-            (Kind::Text, Value::Text(text)) => !text.is_empty() && fits(text),
-            (Kind::OneOf(choices), Value::Text(text)) => choices.contains(&text.as_str()),
-            (Kind::Number(range), Value::Number(number)) => range.contains(number),
-            (Kind::List, Value::List(list)) => list.len() <= LIST_LENGTH && list.iter().all(fits),
-            (Kind::Url, Value::Text(url)) => url.is_empty() || fits(url) && is_plain_url(url),
-            // This also keeps a pasted key out of the file.
-            (Kind::Variable, Value::Text(name)) => {
-                !name.is_empty()
-                    && name
-                        .bytes()
-                        .all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
-            }
-            _ => false,
-        };
-        if valid {
-            Ok(value)
-        } else {
-            Err(self.expected())
-        }
-    }
-
-    fn expected(&self) -> String {
-        match &self.kind {
-            Kind::Text => format!("text: {}", self.help),
-            Kind::OneOf(choices) => choices.join(" or "),
-            Kind::Number(range) => {
-                format!("a whole number from {} to {}", range.start(), range.end())
-            }
-            Kind::List => format!("a list of up to {LIST_LENGTH} short texts"),
-            Kind::Url => "an http:// or https:// address with no password or query in it".into(),
-            Kind::Variable => {
-                "the name of a variable, such as GROQ_API_KEY, and not the key".into()
-            }
-        }
-    }
-}
-
-fn list_of<'a>(entries: impl Iterator<Item = &'a str>) -> Value {
-    Value::List(
-        entries
-            .map(str::trim)
-            .filter(|entry| !entry.is_empty())
-            .map(Into::into)
-            .collect(),
-    )
-}
-
-fn is_plain_url(url: &str) -> bool {
-    let rest = url
-        .strip_prefix("https://")
-        .or_else(|| url.strip_prefix("http://"));
-    rest.is_some_and(|rest| !rest.is_empty() && !rest.contains(['@', '?', '#', ' ']))
 }

@@ -1,8 +1,10 @@
 //! Where Hearken keeps things, and how the user has set it up. Shared by the daemon and clients.
 
+mod face;
 mod home;
 mod keychain;
 mod keys;
+mod kinds;
 mod llm;
 mod memory;
 mod values;
@@ -10,8 +12,10 @@ mod values;
 use std::io;
 use std::path::PathBuf;
 
+pub use face::{ACCENTS, Accent, Dock, Edge, FONT_SIZES, Look, PillOptions, Shortcut};
 pub use home::{Door, Home};
 pub use keys::{KEYS, Key};
+pub use kinds::Kind;
 pub use memory::MemoryOptions;
 pub use values::{Layer, Settings, Value};
 

@@ -77,10 +77,18 @@ impl Settings {
             .ok_or_else(|| Error::UnknownKey(name.into()))
     }
 
-    /// Sets or removes one value in the file, leaving the rest and its comments as they are.
-    pub fn save(home: &Home, name: &str, text: Option<&str>) -> Result<(), Error> {
+    /// Sets or removes values in the file, all or none, leaving the rest and its comments as they are.
+    pub fn save(home: &Home, changes: &[(&str, Option<&str>)]) -> Result<(), Error> {
         let path = home.config();
         let mut document = read(&path)?;
+        for (name, text) in changes {
+            Self::change(&mut document, name, *text)?;
+        }
+        home.create()?;
+        replace(&path, &document.to_string()).map_err(Error::at(path))
+    }
+
+    fn change(document: &mut DocumentMut, name: &str, text: Option<&str>) -> Result<(), Error> {
         let invalid = |expected| Error::Invalid {
             place: name.into(),
             expected,
@@ -113,8 +121,7 @@ impl Settings {
             // A misspelt key that is in the file can be removed, and any other is an error.
             find(name)?;
         }
-        home.create()?;
-        replace(&path, &document.to_string()).map_err(Error::at(path))
+        Ok(())
     }
 
     pub fn speech(&self) -> SpeechOptions {

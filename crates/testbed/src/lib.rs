@@ -1,18 +1,24 @@
 //! Runs the real program in a scratch home, with real sound, for tests and benchmarks.
 
 mod agents;
+mod browser;
+mod desktop;
 mod encoder;
 mod model_server;
 mod ollama;
+mod pill;
 mod product;
 mod sound;
 mod sound_server;
 
 pub use agents::{Agent, isolated};
+pub use browser::{Browser, Site};
+pub use desktop::Desktop;
 pub use encoder::{Printed, encoder};
 pub use model_server::{Answer, Asked, Dialect, Installed, ModelServer};
 pub use ollama::Ollama;
-pub use product::{Product, Running, text_of};
+pub use pill::{Pill, Redraws};
+pub use product::{Product, Running, eventually, text_of};
 pub use sound::{decode, noise, speak, tool, write_wav};
 pub use sound_server::SoundServer;
 

@@ -40,6 +40,8 @@ impl Product {
             .with("HEARKEN_HOME", home)
             .with("DBUS_SESSION_BUS_ADDRESS", no_bus)
             .with("XDG_RUNTIME_DIR", nowhere);
+        let config = product.file("config");
+        let product = product.with("XDG_CONFIG_HOME", config);
         Ok(product.with("HEARKEN_MODEL", "base").with("TZ", "UTC"))
     }
 
@@ -86,7 +88,9 @@ impl Product {
     pub fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
         let mut command = Command::new(&self.program);
         let is_setting = |name: &str| {
-            name.starts_with("HEARKEN_") && name != "HEARKEN_MODELS" || name.starts_with("PULSE_")
+            name.starts_with("HEARKEN_") && name != "HEARKEN_MODELS"
+                || name.starts_with("PULSE_")
+                || name.ends_with("DISPLAY")
         };
         for (name, _) in
             std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_setting))
@@ -160,12 +164,19 @@ impl Product {
 
     /// Asks again and again until `condition` holds.
     pub fn wait_until(&self, mut condition: impl FnMut(&Self) -> Result<bool>) -> Result<()> {
-        let began = Instant::now();
-        while !condition(self)? {
-            ensure!(began.elapsed() < PATIENCE / 2, "it never came true");
-            thread::sleep(Duration::from_millis(50));
+        eventually("it", || Ok(condition(self)?.then_some(())))
+    }
+}
+
+/// Looks again and again until there is something.
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = look()? {
+            return Ok(found);
         }
-        Ok(())
+        ensure!(began.elapsed() < PATIENCE / 3, "{what} never came");
+        thread::sleep(Duration::from_millis(50));
     }
 }
 

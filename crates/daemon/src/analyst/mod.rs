@@ -11,15 +11,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 use language::Cast;
-use llm::Outlook;
+use llm::{Model, Outlook, Request};
 use memory::{NewReading, Standing, Waiting};
 use parking_lot::Mutex;
-use protocol::{Event, LlmOptions, Progress, Role, SessionId, Work};
+use protocol::{Activity, Event, LlmOptions, Progress, Role, SessionId, UtteranceId, Work};
+use serde::de::DeserializeOwned;
 use settings::Settings;
 
 use notes::{Notes, Transcript};
 pub use prompt::line;
 
+use crate::chores;
 use crate::clock::now;
 use crate::daemon::{Daemon, Job, Report};
 use crate::understanding::Clerk;
@@ -262,7 +264,13 @@ fn read(daemon: &Arc<Daemon>, waiting: &Waiting, report: Report) -> Result<bool>
         failures: 0,
         ..waiting.clone()
     };
-    let notes: Notes = match model.extract(&prompt.request) {
+    let shown = prompt
+        .utterances
+        .iter()
+        .map(|utterance| utterance.id)
+        .chain(prompt.background.clone());
+    let shown: Vec<_> = shown.collect();
+    let notes: Notes = match consult(daemon, &model, &prompt.request, &shown) {
         Ok(notes) => notes,
         Err(error) if error.outlook() == Outlook::Never => {
             let again = Waiting {
@@ -289,11 +297,6 @@ fn read(daemon: &Arc<Daemon>, waiting: &Waiting, report: Report) -> Result<bool>
     *daemon.analyst.trouble.lock() = None;
     let events = daemon.write(|batch| {
         // If some of it has been forgotten meanwhile, so are these notes, and the rest is read again.
-        let shown = prompt
-            .utterances
-            .iter()
-            .map(|utterance| utterance.id)
-            .chain(prompt.background.clone());
         if !batch.all_exist(shown)? {
             return Ok(Vec::new());
         }
@@ -331,6 +334,25 @@ fn read(daemon: &Arc<Daemon>, waiting: &Waiting, report: Report) -> Result<bool>
         report(event);
     }
     Ok(true)
+}
+
+/// One call, shown while it lasts and kept word for word. `shown` is all that its prompt holds.
+pub fn consult<T: DeserializeOwned>(
+    daemon: &Daemon,
+    model: &Model,
+    request: &Request,
+    shown: &[UtteranceId],
+) -> Result<T, llm::Error> {
+    let _busy = daemon
+        .face
+        .busy(Activity::Thinking, Some(model.description().model.clone()));
+    let (exchange, result) = model.exchange(request);
+    chores::log_failure(
+        daemon
+            .write(|batch| batch.keep_exchange(&exchange, shown))
+            .map_err(Into::into),
+    );
+    result
 }
 
 fn postpone(daemon: &Daemon, options: &LlmOptions, error: &llm::Error, report: Report) -> bool {

@@ -1,5 +1,6 @@
 //! Stores what a file holds, once, however often it is imported or interrupted.
 
+use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 use std::thread;
@@ -8,13 +9,14 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use memory::{Import, ImportState, NewSession, SessionKind};
-use protocol::{Event, Moment, Origin, Setting, SpeechOptions};
+use protocol::{Event, Moment, Notice, Origin, Setting, SpeechOptions};
 
 use super::{Contents, Reading};
 use crate::client::Client;
 use crate::clock::local;
 use crate::daemon::{Daemon, Job, Listed};
-use crate::{analyst, people, sessions, understanding};
+use crate::server::describe;
+use crate::{analyst, chores, people, sessions, understanding};
 
 pub fn import(
     daemon: &Arc<Daemon>,
@@ -64,7 +66,12 @@ pub fn import(
                 .iter()
                 .try_for_each(|session| batch.narrow_llm(session, &options.llm))
         })?;
-        reading.carry_on(&before, Ok(contents))?;
+        let is_long = matches!(contents, Contents::Recording(_));
+        let result = reading.carry_on(&before, Ok(contents));
+        if is_long {
+            reading.announce_end(find()?.as_ref().unwrap_or(&before), &result);
+        }
+        result?;
     }
     daemon.sync_or_warn(&*reading.report);
     let after = find()?.context("the import has vanished")?;
@@ -79,17 +86,27 @@ pub fn import(
 
 /// Carries on, in the background, with the imports that the last daemon did not finish.
 pub fn resume_imports(daemon: &Arc<Daemon>) -> Result<()> {
-    for import in daemon.store().running_imports()? {
-        let daemon = Arc::clone(daemon);
-        thread::spawn(move || {
-            if resume(&daemon, &import).is_err() {
-                log::warn!(
-                    "the import of session {} is unfinished; importing it again says why",
-                    import.session.0
-                );
-            }
-        });
-    }
+    let uploads = fs::read_dir(daemon.home.uploads())
+        .into_iter()
+        .flatten()
+        .flatten();
+    let left_behind: Vec<_> = uploads.map(|entry| entry.path()).collect();
+    let (imports, daemon) = (daemon.store().running_imports()?, Arc::clone(daemon));
+    thread::spawn(move || {
+        for import in imports
+            .iter()
+            .filter(|import| resume(&daemon, import).is_err())
+        {
+            log::warn!(
+                "the import of session {} is unfinished; importing it again says why",
+                import.session.0
+            );
+        }
+        // What was dropped on the dashboard is kept only until it has been read.
+        for folder in left_behind.iter().filter(|_| !daemon.stopping.is_set()) {
+            chores::log_failure(fs::remove_dir_all(folder).map_err(Into::into));
+        }
+    });
     Ok(())
 }
 
@@ -123,6 +140,16 @@ impl Reading<'_> {
             fingerprint: Some(fingerprint.into()),
             ..Job::default()
         })
+    }
+
+    fn announce_end(&self, import: &Import, result: &Result<()>) {
+        let notice = Notice::Finished {
+            name: self.short_name(),
+            session: import.session,
+            tasks: import.tasks,
+            failure: result.as_ref().err().map(describe),
+        };
+        self.daemon.face.tell(&Event::Notice(notice));
     }
 
     fn carry_on(&self, import: &Import, contents: Result<Contents>) -> Result<()> {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use audio::Recording;
-use protocol::{Event, Segment, SpeechOptions, Transcript};
+use protocol::{Activity, Event, Segment, SpeechOptions, Transcript};
 
 pub use import::{import, resume_imports};
 
@@ -87,6 +87,10 @@ impl<'a> Reading<'a> {
         position: usize,
         take: &mut dyn FnMut(Part) -> Result<()>,
     ) -> Result<()> {
+        let _busy = self.daemon.face.busy(
+            Activity::Working,
+            Some(format!("reading {}", self.short_name())),
+        );
         match contents {
             Contents::Recording(recording) => self.recognise(*recording, position, take),
             Contents::Transcript(segments) => {
@@ -98,6 +102,7 @@ impl<'a> Reading<'a> {
                         segments: page.to_vec(),
                         language: None,
                         print: None,
+                        recognition: None,
                     }];
                     take(Part { turns, position })
                 })
@@ -112,6 +117,14 @@ impl<'a> Reading<'a> {
             "Hearken was stopped before the end"
         );
         Ok(())
+    }
+
+    fn short_name(&self) -> String {
+        self.path
+            .file_name()
+            .unwrap_or_default()
+            .display()
+            .to_string()
     }
 
     fn name(&self) -> String {

@@ -7,11 +7,11 @@ use std::thread;
 use anyhow::{Context, Result};
 use audio::{Clip, Cutting, Recording, Segmenter, VoiceDetector, samples_in};
 use protocol::{Event, Progress, Work};
-use speech::{Heard, Urgency};
+use speech::Urgency;
 
 use super::{Part, Reading};
 use crate::daemon::Job;
-use crate::people::Turn;
+use crate::people::{self, Turn};
 
 /// Clips are decoded together until they hold this much sound, or are this many.
 const BATCH_SAMPLES: usize = samples_in(75_000);
@@ -31,12 +31,7 @@ impl Reading<'_> {
     ) -> Result<()> {
         let total = recording.duration().map(|seconds| seconds.ceil() as u64);
         let progress = |samples| {
-            let name = self
-                .path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into();
+            let name = self.short_name();
             let done = audio::seconds(samples) as u64;
             self.tell(Event::Progress(Progress {
                 work: Work::Transcribe,
@@ -63,17 +58,15 @@ impl Reading<'_> {
             progress(done)?;
             for (clips, reached) in batches {
                 if let Some(position) = clips.last().map(Clip::end) {
-                    let turn = |(part, print): (Heard, _)| Turn {
-                        segments: part.sentences(),
-                        language: part.language,
-                        print,
-                    };
-                    let turns = engine
-                        .finish(clips)?
-                        .into_iter()
-                        .flat_map(Heard::by_speaker)
-                        .map(turn)
-                        .collect();
+                    let mut turns = Vec::new();
+                    for (heard, took) in people::recognise(&mut engine, clips)? {
+                        turns.extend(heard.by_speaker().into_iter().map(|(part, print)| Turn {
+                            segments: part.sentences(),
+                            language: part.language,
+                            print,
+                            recognition: Some(people::recognition(&engine, took)),
+                        }));
+                    }
                     take(Part { turns, position })?;
                 }
                 progress(reached)?;

@@ -12,7 +12,7 @@ use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use audio::Cutting;
-use protocol::{Event, Microphone, Moment, SpeechOptions};
+use protocol::{Activity, Event, Microphone, Moment, SpeechOptions};
 use speech::Urgency;
 
 pub use ear::Ear;
@@ -77,6 +77,9 @@ pub fn listen(
 
 /// Fails if some of the input went unheard.
 fn read(daemon: &Daemon, client: &Client, mut input: Input, mut ear: Ear) -> Result<()> {
+    let _busy = daemon
+        .face
+        .busy(Activity::Listening, Some("to another program".into()));
     let (mut bytes, mut kept) = (vec![0; 1 << 18], 0);
     let (mut was_paused, mut skipped) = (false, 0);
     while let Ok(count @ 1..) = input.read(&mut bytes[kept..]) {
@@ -95,6 +98,7 @@ fn read(daemon: &Daemon, client: &Client, mut input: Input, mut ear: Ear) -> Res
         };
         was_paused = paused;
         if let Some(event) = news {
+            daemon.face.tell(&event);
             // A client that has gone sends no more either.
             let _ = client.send(&event);
         }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use audio::{Clip, samples_in};
 use jiff::ZonedDateTime;
 use memory::Batch;
-use protocol::{Event, Gap, GapCause, LlmOptions, Moment, SessionId};
+use protocol::{Activity, Event, Gap, GapCause, LlmOptions, Moment, SessionId};
 use speech::{Engine, Heard, Look, Steady};
 
 use super::pace::Pace;
@@ -17,6 +17,7 @@ use super::spool::{Spool, Work};
 use crate::analyst::Consent;
 use crate::clock::later;
 use crate::daemon::{Announcer, Daemon, Job, Listed};
+use crate::face::Busy;
 use crate::logs::INTERNAL_ERROR;
 use crate::people::{self, Turn};
 use crate::server::describe;
@@ -39,7 +40,9 @@ pub struct Scribe {
     pace: Pace,
     line: Steady,
     /// The final text of these samples, worked out during the closing pause.
-    early: Option<(Range<usize>, Heard)>,
+    early: Option<(Range<usize>, Heard, Duration)>,
+    /// From the first look at some speech until its text is stored.
+    busy: Option<Busy>,
     behind: bool,
     missed: usize,
 }
@@ -53,6 +56,11 @@ impl Scribe {
         spool: Arc<Spool>,
         announce: Announcer,
     ) -> Self {
+        let face = Arc::clone(&daemon.face);
+        let announce: Announcer = Arc::new(move |event| {
+            face.announce(&event);
+            announce(event)
+        });
         let job = Job {
             model: Some(engine.model().into()),
             spool: Some(Arc::clone(&spool)),
@@ -73,6 +81,7 @@ impl Scribe {
             pace: Pace::default(),
             line: Steady::default(),
             early: None,
+            busy: None,
             behind: false,
             missed: 0,
         }
@@ -80,7 +89,7 @@ impl Scribe {
 
     /// Works until the spool is closed and empty. Returns how many clips the recogniser failed on.
     pub fn run(mut self) -> Result<usize> {
-        while let Some(work) = self.spool.take(&mut self.pace, !self.line.is_empty()) {
+        while let Some(work) = self.spool.take(&mut self.pace, self.busy.is_some()) {
             // One strange utterance must not end weeks of listening.
             let done = catch_unwind(AssertUnwindSafe(|| self.work_on(work)));
             done.unwrap_or_else(|_| {
@@ -96,6 +105,11 @@ impl Scribe {
     }
 
     fn work_on(&mut self, work: Work) -> Result<()> {
+        if matches!(work, Work::Quiet) {
+            self.busy = None;
+        } else if self.busy.is_none() {
+            self.busy = Some(self.daemon.face.busy(Activity::Transcribing, None));
+        }
         match work {
             Work::Partial(clip) => self.guess(clip),
             Work::Early(clip) => self.anticipate(clip),
@@ -113,10 +127,10 @@ impl Scribe {
     }
 
     fn anticipate(&mut self, clip: Clip) {
-        let samples = clip.start..clip.end();
+        let (samples, began) = (clip.start..clip.end(), Instant::now());
         if let Some(heard) = self.look(Engine::early, clip) {
             self.show(&heard, true);
-            self.early = Some((samples, heard));
+            self.early = Some((samples, heard, began.elapsed()));
         }
     }
 
@@ -158,11 +172,14 @@ impl Scribe {
         let early = self
             .early
             .take()
-            .filter(|(samples, _)| spans.first() == Some(samples));
-        let mut results: Vec<_> = early.map(|(_, heard)| heard).into_iter().collect();
+            .filter(|(samples, ..)| spans.first() == Some(samples));
+        let mut results: Vec<_> = early
+            .map(|(_, heard, took)| (heard, took))
+            .into_iter()
+            .collect();
         clips.drain(..results.len());
         self.engine.set_behind(self.behind);
-        match self.engine.finish(clips) {
+        match people::recognise(&mut self.engine, clips) {
             Ok(rest) => results.extend(rest),
             Err(error) => self.warn(&error.to_string()),
         }
@@ -170,7 +187,7 @@ impl Scribe {
         let mut results = results.into_iter();
         for (samples, zero) in spans.into_iter().zip(zeros) {
             match results.next() {
-                Some(heard) => self.record(heard, &zero)?,
+                Some((heard, took)) => self.record(heard, took, &zero)?,
                 None => {
                     self.missed += 1;
                     self.record_gap(samples, GapCause::Recogniser, &zero)?;
@@ -181,12 +198,14 @@ impl Scribe {
         Ok(())
     }
 
-    fn record(&mut self, heard: Heard, zero: &ZonedDateTime) -> Result<()> {
+    fn record(&mut self, heard: Heard, took: Duration, zero: &ZonedDateTime) -> Result<()> {
+        let recognition = people::recognition(&self.engine, took);
         let turn = |(part, print): (Heard, _)| {
             Some(Turn {
                 segments: vec![part.whole()?],
                 language: part.language,
                 print,
+                recognition: Some(recognition.clone()),
             })
         };
         let turns: Vec<_> = heard.by_speaker().into_iter().filter_map(turn).collect();
@@ -239,7 +258,7 @@ impl Scribe {
         at: Moment,
         write: impl Fn(&Batch, SessionId) -> memory::Result<Vec<Event>>,
     ) -> Result<SessionId> {
-        let mut warned = false;
+        let mut trouble = None;
         loop {
             let llm = self.daemon.analyst.in_force(&self.consent);
             let stored = self.daemon.write(|batch| {
@@ -255,17 +274,19 @@ impl Scribe {
                     return Ok(session);
                 }
                 Err(error)
-                    if warned && (self.spool.is_closed() || self.daemon.stopping.is_set()) =>
+                    if trouble.is_some()
+                        && (self.spool.is_closed() || self.daemon.stopping.is_set()) =>
                 {
                     self.spool.close(&[]);
                     return Err(error.into());
                 }
-                Err(_) if warned => {}
-                Err(error) => self.warn(&format!(
-                    "speech cannot be stored, and is being held: {error}"
-                )),
+                Err(_) if trouble.is_some() => {}
+                Err(error) => {
+                    let message = format!("speech cannot be stored, and is being held: {error}");
+                    self.warn(&message);
+                    trouble = Some(self.daemon.face.busy(Activity::Error, Some(message)));
+                }
             }
-            warned = true;
             std::thread::sleep(STORE_RETRY);
         }
     }

@@ -148,7 +148,7 @@ impl Spool {
         self.changed.notify_all();
     }
 
-    /// Waits for something to do. `showing` says that partial words are on the screen.
+    /// Waits for something to do. `showing` says that the user sees speech being worked on.
     pub fn take(&self, pace: &mut Pace, showing: bool) -> Option<Work> {
         let mut state = self.state.lock();
         loop {

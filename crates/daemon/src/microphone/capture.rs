@@ -34,9 +34,12 @@ impl Capturing<'_> {
             if let Err(error) = self.use_best_device() {
                 self.failed = true;
                 self.ear.skip(0, None);
-                self.daemon.microphone.set_state(State::Lost {
-                    reason: error.to_string(),
-                });
+                self.daemon.microphone.set_state(
+                    self.daemon,
+                    State::Lost {
+                        reason: error.to_string(),
+                    },
+                );
                 thread::park_timeout(self.watch.back_off());
             }
         }
@@ -62,6 +65,7 @@ impl Capturing<'_> {
             self.account_for_lost_time();
             if let Some(level) = self.ear.hear(&samples) {
                 self.daemon.microphone.audience.tell(&level);
+                self.daemon.face.tell(&level);
             }
             if !self.is_healthy(&device, &samples) {
                 break;
@@ -81,10 +85,13 @@ impl Capturing<'_> {
         if let Verdict::Recovered { zeros } = verdict {
             self.ear.spool().note_gap(zeros, GapCause::Microphone);
         }
-        self.daemon.microphone.set_state(match verdict {
-            Verdict::Zeros | Verdict::Reopen => State::Silent { device },
-            _ => State::Listening { device },
-        });
+        self.daemon.microphone.set_state(
+            self.daemon,
+            match verdict {
+                Verdict::Zeros | Verdict::Reopen => State::Silent { device },
+                _ => State::Listening { device },
+            },
+        );
         verdict != Verdict::Reopen
     }
 

@@ -3,7 +3,6 @@
 //! Requests only change what is wished for. The device is open exactly while somebody wishes it
 //! and Hearken is not paused, however many clients come and go.
 
-mod audience;
 mod capture;
 
 use std::io;
@@ -15,14 +14,14 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, bail, ensure};
 use audio::Cutting;
 use parking_lot::{Condvar, Mutex};
-use protocol::{Event, LlmOptions, Microphone as State, Moment, SpeechOptions};
+use protocol::{Activity, Event, LlmOptions, Microphone as State, Moment, SpeechOptions};
 use speech::Urgency;
 
+use crate::audience::Audience;
 use crate::client::{Client, Input};
 use crate::daemon::{Daemon, Flag};
 use crate::live::{Ear, Scribe, Spool, WhenFull};
 use crate::logs::INTERNAL_ERROR;
-use audience::Audience;
 use capture::Capturing;
 
 #[derive(Clone, Default)]
@@ -33,6 +32,18 @@ pub struct Wish {
     pub listeners: usize,
     pub options: Option<SpeechOptions>,
     pub at: Option<Moment>,
+    /// What Hearken was started with, until the settings change. The pill switches it on with these.
+    pub standing: Option<SpeechOptions>,
+}
+
+impl Wish {
+    pub fn in_force(&self) -> Option<SpeechOptions> {
+        let in_use = self
+            .options
+            .as_ref()
+            .filter(|_| self.background || self.listeners > 0);
+        in_use.or(self.standing.as_ref()).cloned()
+    }
 }
 
 struct Running {
@@ -59,11 +70,16 @@ impl Microphone {
         }
     }
 
-    fn set_state(&self, new: State) {
+    pub fn wish(&self) -> Wish {
+        self.control.lock().0.clone()
+    }
+
+    fn set_state(&self, daemon: &Daemon, new: State) {
         let mut state = self.state.lock();
         if *state != new {
             log::info!("microphone: {new:?}");
             self.audience.tell(&Event::Microphone(new.clone()));
+            daemon.face.set_microphone(new.clone());
             *state = new;
             self.state_changed.notify_all();
         }
@@ -96,7 +112,7 @@ impl Microphone {
                 .transpose()?;
             outgoing = control.1.take().map(Running::close);
             if let Some((options, engine)) = wanted.zip(engine) {
-                self.set_state(State::Starting);
+                self.set_state(daemon, State::Starting);
                 control.1 = Some(Running::start(daemon, engine, options, wish.at.take()));
                 self.state_changed
                     .wait_while(&mut self.state.lock(), |state| *state == State::Starting);
@@ -112,18 +128,26 @@ impl Microphone {
     }
 
     fn set_closed(&self, daemon: &Daemon) {
-        self.set_state(if daemon.paused.is_set() {
-            State::Paused
-        } else {
-            State::Off
-        });
+        self.set_state(
+            daemon,
+            if daemon.paused.is_set() {
+                State::Paused
+            } else {
+                State::Off
+            },
+        );
     }
 
     /// So that it does not come back with the microphone after a pause.
     pub fn forget_service(&self) {
         let (wish, running) = &mut *self.control.lock();
         let running = running.as_mut().map(|running| &mut running.options);
-        for options in wish.options.iter_mut().chain(running) {
+        for options in wish
+            .options
+            .iter_mut()
+            .chain(&mut wish.standing)
+            .chain(running)
+        {
             options.service = None;
         }
     }
@@ -149,6 +173,9 @@ fn load(
     client: Option<&Client>,
     options: &SpeechOptions,
 ) -> Result<speech::Engine> {
+    let _busy = daemon
+        .face
+        .busy(Activity::Working, Some("getting the models ready".into()));
     let (asker, tell) = (client.map(Client::reporter), teller(daemon));
     if let Some(report) = &asker {
         daemon.encoders.model_or_warn(report);
@@ -249,7 +276,7 @@ pub fn listen(
     let microphone = &daemon.microphone;
     audio::microphone::best(&options.microphones)?;
     let socket = input.get_ref().try_clone()?;
-    let (wish, mut shared) = (microphone.control.lock().0.clone(), false);
+    let (wish, mut shared) = (microphone.wish(), false);
     let in_force = wish
         .options
         .filter(|_| wish.background || wish.listeners > 0);

@@ -9,7 +9,7 @@ use llm::{Message, Outlook, Request, Schema};
 use protocol::{Answer, Event, Filter, Hit, LlmOptions, Progress, Role, Work};
 use serde::Deserialize;
 
-use crate::analyst::line;
+use crate::analyst::{self, line};
 use crate::daemon::{Daemon, Report};
 use crate::server::describe;
 
@@ -280,7 +280,8 @@ fn consult(
     }
     request.messages = vec![Message::user(text + &asked)];
 
-    let reply: Reply = model.extract(&request)?;
+    let shown: Vec<_> = passages.iter().map(|hit| hit.utterance).collect();
+    let reply: Reply = analyst::consult(daemon, &model, &request, &shown)?;
     let mut citations = Vec::new();
     for Citation { passage, quote } in &reply.citations {
         let mut likely = passages

@@ -7,10 +7,11 @@ mod clerk;
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use language::model::{Model, Reading};
-use language::{Cast, Conversation, Filing, Turn, Understood};
+use language::{Cast, Conversation, Filing, Turn, Understood, Verdict};
 use memory::{Batch, SessionKind, Standing};
 use parking_lot::Mutex;
 use protocol::{Event, SessionId, TaskId, Utterance};
@@ -110,10 +111,12 @@ pub fn understand(
             .iter()
             .map(|utterance| utterance.segment.text.as_str())
             .collect();
+        let began = Instant::now();
         let readings = match BACKGROUND.as_ref().filter(|_| texts.len() > 8) {
             Some(pool) => pool.install(|| model.read(&texts)),
             None => model.read(&texts),
         };
+        let each = began.elapsed() / texts.len().max(1) as u32;
         let events = daemon.write(|batch| {
             // Some may have been forgotten meanwhile, and then they are read again.
             if !batch.all_exist(utterances.iter().map(|utterance| utterance.id))? {
@@ -123,7 +126,7 @@ pub fn understand(
                 session,
                 utterances.last().map_or(standing.last, |last| last.id),
             )?;
-            held.follow(batch, model, &standing, &utterances, &readings)
+            held.follow(batch, model, &standing, &utterances, &readings, each)
                 .map(Some)
         })?;
         drop(held);
@@ -142,6 +145,7 @@ pub fn understand(
 }
 
 impl Mind {
+    /// The model took `each` over each of the readings.
     fn follow(
         &mut self,
         batch: &Batch,
@@ -149,6 +153,7 @@ impl Mind {
         session: &Standing,
         utterances: &[Utterance],
         readings: &[Reading],
+        each: Duration,
     ) -> memory::Result<Vec<Event>> {
         self.filing.set_projects(batch.projects()?, &model.encoder);
         self.cast.user = batch.owner()?;
@@ -164,69 +169,93 @@ impl Mind {
         let (verdicts, clerk) = (batch.verdicts()?, Clerk { batch, model });
         let mut events = Vec::new();
         for (utterance, reading) in utterances.iter().zip(readings) {
-            let Utterance {
+            let began = Instant::now();
+            let is_flagged =
+                self.take_in(&clerk, session, utterance, reading, &verdicts, &mut events)?;
+            batch.trace_understanding(
+                utterance.id,
+                1e3 * (each + began.elapsed()).as_secs_f64(),
+                is_flagged,
+            )?;
+        }
+        Ok(events)
+    }
+
+    /// Adds its findings to `events`. Returns whether it is worth an LLM's look.
+    fn take_in(
+        &mut self,
+        clerk: &Clerk,
+        session: &Standing,
+        utterance: &Utterance,
+        reading: &Reading,
+        verdicts: &[Verdict],
+        events: &mut Vec<Event>,
+    ) -> memory::Result<bool> {
+        let (
+            Clerk { batch, model },
+            Utterance {
                 id,
                 segment,
                 at,
                 language,
                 ..
-            } = utterance;
-            batch.set_meaning(*id, minilm::ENCODER.repository, &reading.vector)?;
-            let (own, time) = (session.setting.project.as_deref(), at.instant().as_second());
-            let is_fixed = own.is_some() && !session.kind.is_spoken();
-            let filed = self
-                .filing
-                .file(&segment.text, &reading.vector, time, own.is_some())
-                .filter(|_| !is_fixed)
-                .map(String::from);
-            filed
-                .iter()
-                .try_for_each(|project| batch.file_under(*id, project))?;
-            // The model knows only English.
-            if language.as_deref().is_some_and(|code| code != "en") {
-                continue;
-            }
-            let names = Understood::people_in(&segment.text, reading);
-            for name in names
-                .into_iter()
-                .filter(|name| !self.filing.is_project(name))
-            {
-                batch.mention(*id, &name)?;
-            }
-            if !session.kind.is_spoken() {
-                continue;
-            }
-
-            let understood = self.conversation.hear(
-                model,
-                &Turn {
-                    segment,
-                    at: &local(*at),
-                    reading,
-                },
-                &verdicts,
-            );
-            let is_live = session.kind != SessionKind::File;
-            if understood.is_flagged && is_live && session.is_open && session.llm.is_some() {
-                batch.queue_passage(session.id, *id, now().timestamp(), PASSAGE_DELAY)?;
-            }
-            self.latest = self
-                .latest
-                .map(|(task, age)| (task, age + 1))
-                .filter(|(_, age)| *age <= LATEST_REACH);
-            for found in understood.found {
-                let place = Place {
-                    utterance,
-                    project: filed.as_deref().filter(|_| self.filing.was_named).or(own),
-                    latest: self.latest.map(|(task, _)| task),
-                };
-                let event = clerk.note(found, &place, &self.cast)?;
-                if let Some(Event::Task(task)) = &event {
-                    self.latest = Some((task.item.id, 0));
-                }
-                events.extend(event);
-            }
+            },
+        ) = (clerk, utterance);
+        batch.set_meaning(*id, minilm::ENCODER.repository, &reading.vector)?;
+        let (own, time) = (session.setting.project.as_deref(), at.instant().as_second());
+        let is_fixed = own.is_some() && !session.kind.is_spoken();
+        let filed = self
+            .filing
+            .file(&segment.text, &reading.vector, time, own.is_some())
+            .filter(|_| !is_fixed)
+            .map(String::from);
+        filed
+            .iter()
+            .try_for_each(|project| batch.file_under(*id, project))?;
+        // The model knows only English.
+        if language.as_deref().is_some_and(|code| code != "en") {
+            return Ok(false);
         }
-        Ok(events)
+        let names = Understood::people_in(&segment.text, reading);
+        for name in names
+            .into_iter()
+            .filter(|name| !self.filing.is_project(name))
+        {
+            batch.mention(*id, &name)?;
+        }
+        if !session.kind.is_spoken() {
+            return Ok(false);
+        }
+
+        let understood = self.conversation.hear(
+            model,
+            &Turn {
+                segment,
+                at: &local(*at),
+                reading,
+            },
+            verdicts,
+        );
+        let is_live = session.kind != SessionKind::File;
+        if understood.is_flagged && is_live && session.is_open && session.llm.is_some() {
+            batch.queue_passage(session.id, *id, now().timestamp(), PASSAGE_DELAY)?;
+        }
+        self.latest = self
+            .latest
+            .map(|(task, age)| (task, age + 1))
+            .filter(|(_, age)| *age <= LATEST_REACH);
+        for found in understood.found {
+            let place = Place {
+                utterance,
+                project: filed.as_deref().filter(|_| self.filing.was_named).or(own),
+                latest: self.latest.map(|(task, _)| task),
+            };
+            let event = clerk.note(found, &place, &self.cast)?;
+            if let Some(Event::Task(task)) = &event {
+                self.latest = Some((task.item.id, 0));
+            }
+            events.extend(event);
+        }
+        Ok(understood.is_flagged)
     }
 }

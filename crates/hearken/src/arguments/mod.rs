@@ -11,7 +11,8 @@ pub use memory::*;
 pub use time::{At, Span};
 
 /// Commands in the order of the help, under what the user wants from them.
-pub const GROUPS: [(&str, &[&str]); 5] = [
+pub const GROUPS: [(&str, &[&str]); 6] = [
+    ("See", &["ui", "mode", "notch"]),
     ("Hear", &["listen", "import", "transcribe"]),
     (
         "Recall",
@@ -20,11 +21,19 @@ pub const GROUPS: [(&str, &[&str]); 5] = [
     ("Organise", &["projects", "people", "session", "forget"]),
     (
         "Run in the background",
-        &["start", "status", "pause", "resume", "stop"],
+        &["start", "status", "mic", "pause", "resume", "stop"],
     ),
     (
         "Set up and check",
-        &["config", "models", "microphones", "doctor", "privacy"],
+        &[
+            "setup",
+            "service",
+            "config",
+            "models",
+            "microphones",
+            "doctor",
+            "privacy",
+        ],
     ),
 ];
 
@@ -46,10 +55,29 @@ pub enum Command {
     Daemon { home: PathBuf },
     #[command(hide = true, name = daemon::WORKER_COMMAND)]
     Worker,
+    #[command(hide = true, name = daemon::PILL_COMMAND)]
+    Pill {
+        home: PathBuf,
+        #[arg(long)]
+        no_window: bool,
+    },
 }
 
 #[derive(Subcommand)]
 pub enum UserCommand {
+    /// Open the dashboard, and show the pill
+    Ui {
+        /// Only print a link that signs a browser in
+        #[arg(long)]
+        print_url: bool,
+    },
+    /// Show or switch the pill's mode
+    Mode {
+        #[arg(value_enum, ignore_case = true)]
+        mode: Option<Mode>,
+    },
+    /// Open or close the pill's panel
+    Notch,
     /// Transcribe live speech and catch its to-dos
     Listen {
         /// Read 16 kHz mono s16le from standard input, in place of the microphone
@@ -163,17 +191,32 @@ pub enum UserCommand {
         /// Switch the microphone off
         #[arg(long, conflicts_with = "listen")]
         no_listen: bool,
+        /// Run it in this process, as a service manager wants
+        #[arg(long)]
+        foreground: bool,
         #[command(flatten)]
         speech: Speech,
     },
     /// Show what is running and listening
     Status,
+    /// Switch the microphone on or off
+    Mic {
+        #[arg(value_enum)]
+        switch: Switch,
+    },
     /// Stop hearing, until resumed
     Pause,
     /// Hear again after a pause
     Resume,
     /// Store what was said so far, and stop Hearken
     Stop,
+    /// Set Hearken up, step by step
+    Setup,
+    /// Start Hearken at login, or stop doing so
+    Service {
+        #[command(subcommand)]
+        action: Option<Service>,
+    },
     /// Show and change settings
     Config {
         #[command(subcommand)]
@@ -190,6 +233,35 @@ pub enum UserCommand {
     Doctor,
     /// List every request that left this machine
     Privacy,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Mode {
+    Ambient,
+    Transcribe,
+    Search,
+    Tasks,
+    Code,
+    Call,
+    /// The one after the present one
+    Next,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+    Toggle,
+}
+
+#[derive(Clone, Copy, PartialEq, Subcommand)]
+pub enum Service {
+    /// Show whether Hearken starts at login
+    Status,
+    /// Start it at each login, with the senses that were left on
+    Install,
+    /// No longer start it at login
+    Uninstall,
 }
 
 #[derive(Subcommand)]

@@ -4,14 +4,14 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use client::{Connection, Reach};
 use console::style;
-use protocol::{Microphone, Request, Role};
+use protocol::{Microphone, Role};
 use serde::Serialize;
 use settings::{KEYS, Layer, Settings, Value};
 
 use super::Shell;
-use crate::arguments::{Config, Speech};
-use crate::connection::Connection;
+use crate::arguments::Config;
 use crate::view::View;
 
 #[derive(Serialize)]
@@ -93,53 +93,19 @@ impl Shell<'_> {
             )
         };
         self.view.note(&done);
-        self.tell_daemon("llm")
-    }
-
-    /// So that work under way follows the setting that has changed.
-    fn tell_daemon(&mut self, key: &str) -> Result<()> {
-        let section = key.split('.').next().unwrap_or(key);
-        let is_for_llms = ["llm", "daily_tokens"].contains(&section)
-            || Role::ALL.iter().any(|role| role.name() == section);
-        let settings = Settings::load(&self.home);
-        let is_revoked = section == "service"
-            || key == "llm"
-                && !settings
-                    .as_ref()
-                    .is_ok_and(|settings| settings.speech().service.is_some());
-        let llm = is_for_llms.then(|| {
-            settings
-                .map(|settings| settings.llm())
-                .unwrap_or_default()
-                .into()
-        });
-        let reconfigure =
-            (is_for_llms || key.ends_with("_days")).then_some(Request::Reconfigure { llm });
-        for request in is_revoked
-            .then_some(Request::RevokeService)
-            .into_iter()
-            .chain(reconfigure)
-        {
-            if let Some(connection) = Connection::find(&self.home)? {
-                self.show_answer(connection, &request)?;
-            }
-        }
-        Ok(())
+        self.client()
+            .announce(&["llm"], Reach::Consent, &mut |event| self.view.show(event))
     }
 
     fn change(&mut self, key: &str, value: Option<&str>) -> Result<()> {
-        if key == "model" && value.is_some() {
-            // Only the daemon knows the sizes, and it refuses to list them beside an unknown one.
-            let options = self.options(&Speech {
-                model: value.map(Into::into),
-                ..Speech::default()
-            })?;
-            let mut connection = Connection::open(&self.home)?;
-            connection.send(&Request::Models { options })?;
-            connection.next()?;
+        if key == "model" {
+            // Only a daemon can check that one.
+            Connection::open(&self.home)?;
         }
-        Settings::save(&self.home, key, value)?;
-        self.tell_daemon(key)?;
+        self.client()
+            .configure(&[(key, value)], Reach::Consent, &mut |event| {
+                self.view.show(event)
+            })?;
 
         let settings = Settings::load(&self.home)?;
         if let Ok(setting) = setting(&settings, key) {
@@ -150,7 +116,7 @@ impl Shell<'_> {
                     .note("That value comes from the environment, which overrides the file.");
             }
         }
-        if self.microphone()? != Microphone::Off {
+        if !client::is_for_the_face(key) && self.microphone()? != Microphone::Off {
             self.view
                 .note("`hearken start` applies this to the microphone that is on.");
         }

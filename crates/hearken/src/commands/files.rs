@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use client::Connection;
 use protocol::{Event, Moment, Request};
 
 use super::Shell;
 use crate::arguments::{Format, Speech};
-use crate::connection::Connection;
 use crate::view::{View, is_broken_pipe, printable};
 
 impl Shell<'_> {
@@ -89,10 +89,10 @@ impl Shell<'_> {
         for path in files {
             let mut connection = Connection::open(&self.home)?;
             let sent = resolve(path).and_then(|file| connection.send(&request(file)));
-            let mut next = sent.and_then(|_| connection.next());
+            let mut next = sent.and_then(|_| connection.next_event());
             while let Ok(Some(event)) = next {
                 show(self.view, path, event)?;
-                next = connection.next();
+                next = connection.next_event();
             }
             match next.with_context(|| path.display().to_string()) {
                 Err(error) if files.len() == 1 => return Err(error),

@@ -12,6 +12,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use client::Connection;
 use protocol::{Event, Input, Moment, Request};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -19,7 +20,6 @@ use signal_hook::iterator::Signals;
 use super::Shell;
 use crate::Usage;
 use crate::arguments::Speech;
-use crate::connection::Connection;
 
 /// How long after Ctrl-C a sentence that is being spoken may go on.
 const SENTENCE: Duration = Duration::from_secs(5);
@@ -53,7 +53,7 @@ impl Shell<'_> {
         }
 
         let speaking = Arc::new(AtomicBool::new(false));
-        while let Some(event) = connection.next()? {
+        while let Some(event) = connection.next_event()? {
             match event {
                 // Until now Ctrl-C just ends the program, which also calls off a download.
                 Event::Ready { .. } => {

@@ -35,8 +35,8 @@ impl Shell<'_> {
         let marked: Vec<_> = ids
             .into_iter()
             .map(|id| {
-                self.ask(&Request::MarkTask {
-                    id: TaskId(id),
+                self.ask(&Request::MarkTasks {
+                    ids: vec![TaskId(id)],
                     status,
                 })
             })

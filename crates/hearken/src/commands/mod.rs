@@ -1,20 +1,22 @@
 //! Turns each command into requests, and shows the answers.
 
 mod config;
+mod face;
 mod files;
 mod forget;
 mod listen;
 mod memory;
+mod setup;
 
 use anyhow::Result;
+use client::{Client, Connection};
 use protocol::{Event, Microphone, Request, SpeechOptions, Status};
 use settings::{Home, Settings};
 
 use crate::Usage;
 use crate::arguments::{
-    Config, Memories, Models, People, Projects, Sessions, Speech, Tasks, UserCommand,
+    Config, Memories, Models, People, Projects, Service, Sessions, Speech, Tasks, UserCommand,
 };
-use crate::connection::Connection;
 use crate::view::View;
 
 pub struct Shell<'a> {
@@ -28,6 +30,12 @@ pub fn run(command: UserCommand, view: &mut View) -> Result<()> {
         view,
     };
     match command {
+        UserCommand::Ui { print_url } => shell.ui(print_url),
+        UserCommand::Mode { mode } => shell.mode(mode),
+        UserCommand::Notch => shell.client().ask(&Request::Notch).map(drop),
+        UserCommand::Mic { switch } => shell.mic(switch),
+        UserCommand::Setup => shell.setup(),
+        UserCommand::Service { action } => shell.service(action.unwrap_or(Service::Status)),
         UserCommand::Listen {
             stdin,
             hold,
@@ -77,13 +85,15 @@ pub fn run(command: UserCommand, view: &mut View) -> Result<()> {
         UserCommand::Start {
             listen,
             no_listen,
+            foreground,
             speech,
         } => {
-            let listen = (listen || no_listen).then_some(listen);
-            shell.ask(&Request::Start {
-                listen,
-                options: shell.options(&speech)?,
-            })
+            let request = shell.start_request((listen || no_listen).then_some(listen), &speech)?;
+            if foreground {
+                shell.run_in_foreground(request)
+            } else {
+                shell.ask(&request)
+            }
         }
         UserCommand::Status => match Connection::find(&shell.home)? {
             Some(connection) => shell.show_answer(connection, &Request::Status).map(drop),
@@ -109,12 +119,27 @@ pub fn run(command: UserCommand, view: &mut View) -> Result<()> {
         }
         UserCommand::Doctor => shell.ask(&Request::Doctor {
             options: shell.options(&Speech::default())?,
+            only: None,
         }),
         UserCommand::Privacy => shell.list(&Request::Privacy, "Nothing has left this machine."),
     }
 }
 
 impl Shell<'_> {
+    fn client(&self) -> Client {
+        Client {
+            home: self.home.clone(),
+        }
+    }
+
+    fn start_request(&self, listen: Option<bool>, speech: &Speech) -> Result<Request> {
+        Ok(Request::Start {
+            listen,
+            options: self.options(speech)?,
+            desktop: desktop::variables(),
+        })
+    }
+
     fn options(&self, flags: &Speech) -> Result<SpeechOptions> {
         let mut settings = Settings::load(&self.home)?;
         for (name, flag) in [
@@ -147,7 +172,7 @@ impl Shell<'_> {
     fn show_answer(&mut self, mut connection: Connection, request: &Request) -> Result<usize> {
         connection.send(request)?;
         let mut count = 0;
-        while let Some(event) = connection.next()? {
+        while let Some(event) = connection.next_event()? {
             self.view.show(&event)?;
             count += usize::from(!matches!(event, Event::Progress(_) | Event::Warning { .. }));
         }
@@ -160,7 +185,7 @@ impl Shell<'_> {
             return Ok(Microphone::Off);
         };
         connection.send(&Request::Status)?;
-        Ok(match connection.next()? {
+        Ok(match connection.next_event()? {
             Some(Event::Status(status)) => status.senses.microphone,
             _ => Microphone::Off,
         })

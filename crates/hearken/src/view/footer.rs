@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::time::Duration;
 
+use client::wording::minutes;
 use console::{Term, measure_text_width, style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, ProgressStyle};
 use protocol::{Event, Microphone, Progress, Work};
 
-use super::lines::{minutes, printable};
+use super::lines::printable;
 
 const METER: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 /// The levels, in dB, at which the meter starts to move and is full.

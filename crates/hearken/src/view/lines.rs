@@ -1,13 +1,8 @@
 //! Each event as text for a person.
 
+use client::wording::{self, counted, local, minutes};
 use console::style;
-use jiff::ZonedDateTime;
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
-use protocol::{
-    Check, Due, Event, Gap, GapCause, Health, Microphone, ModelState, Moment, Status, Task,
-    TaskStatus,
-};
+use protocol::{Check, Event, Health, Microphone, ModelState, Moment, Status, Task, TaskStatus};
 
 use super::memory;
 
@@ -43,7 +38,7 @@ pub fn render(event: &Event, clock: Clock) -> String {
         Event::Gap(stored) => format!(
             "{}  {}",
             when(stored.item.at, stored.item.start),
-            style(gap(&stored.item)).yellow()
+            style(format!("[{}]", wording::gap(&stored.item))).yellow()
         ),
         Event::Imported {
             file, known: true, ..
@@ -73,6 +68,7 @@ pub fn render(event: &Event, clock: Clock) -> String {
         Event::Person(person) => memory::person(person),
         Event::Voice(voice) => memory::voice(voice),
         Event::Status(state) => status(state),
+        Event::Link { url } => url.clone(),
         Event::Model(state) => model(state),
         Event::Device { name, selected } => format!("{} {}", pointer(*selected), printable(name)),
         Event::Check(finding) => check(finding),
@@ -95,13 +91,6 @@ pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-pub fn minutes(seconds: f64) -> String {
-    match seconds as u64 {
-        whole @ ..3600 => format!("{}:{:02}", whole / 60, whole % 60),
-        whole => format!("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60),
-    }
-}
-
 pub fn describe_microphone(state: &Microphone) -> String {
     printable(&match state {
         Microphone::Off => "off; `hearken start --listen` switches it on".into(),
@@ -113,16 +102,8 @@ pub fn describe_microphone(state: &Microphone) -> String {
     })
 }
 
-fn local(moment: Moment) -> ZonedDateTime {
-    moment.in_zone(&TimeZone::system())
-}
-
 pub fn date_and_time(moment: Moment) -> String {
     local(moment).strftime("%Y-%m-%d %H:%M").to_string()
-}
-
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn said(speaker: Option<&str>, text: &str) -> String {
@@ -142,19 +123,7 @@ fn task(task: &Task) -> String {
         }
     };
     let mut line = format!("{mark} {} {title}", style(format!("#{}", task.id.0)).dim());
-    if let Some(due) = task.due {
-        let today = ZonedDateTime::now().date();
-        let (date, text) = match due {
-            Due::Day(date) => (date, day(date, today)),
-            Due::Time(moment) => {
-                let time = local(moment);
-                (
-                    time.date(),
-                    format!("{} at {}", day(time.date(), today), time.strftime("%H:%M")),
-                )
-            }
-        };
-        let is_late = date < today && task.status == TaskStatus::Open;
+    if let Some((text, is_late)) = wording::due(task, wording::today()) {
         line += &format!(
             "  {}",
             if is_late {
@@ -180,35 +149,17 @@ fn task(task: &Task) -> String {
     })
 }
 
-fn day(date: Date, today: Date) -> String {
-    if date == today {
-        "today".into()
-    } else if today.tomorrow().is_ok_and(|tomorrow| tomorrow == date) {
-        "tomorrow".into()
-    } else if date.year() == today.year() {
-        date.strftime("%a %-d %b").to_string()
-    } else {
-        date.strftime("%a %-d %b %Y").to_string()
-    }
-}
-
-fn gap(gap: &Gap) -> String {
-    let cause = match gap.cause {
-        GapCause::Microphone => "the microphone delivered nothing",
-        GapCause::Overflow => "more was said than could be held",
-        GapCause::Recogniser => "the recogniser failed",
-    };
-    format!(
-        "[{} missed: {cause}]",
-        minutes((gap.end - gap.start).ceil())
-    )
-}
-
 fn status(status: &Status) -> String {
     let Some(pid) = status.pid else {
         return "Hearken is not running.".into();
     };
     let mut rows = vec![("Microphone", describe_microphone(&status.senses.microphone))];
+    rows.extend(
+        status
+            .dashboard_url
+            .iter()
+            .map(|url| ("Dashboard", format!("{url} (`hearken ui` signs in)"))),
+    );
     rows.extend(
         status
             .models

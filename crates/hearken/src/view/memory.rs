@@ -1,12 +1,13 @@
 //! Memory as text for a person.
 
+use client::wording::{self, counted, minutes};
 use console::style;
 use protocol::{
     Answer, Forgotten, Hit, ME, Memory, MemoryKind, Person, Project, Session, SessionState, Voice,
     World,
 };
 
-use super::lines::{counted, date_and_time, minutes, printable, said};
+use super::lines::{date_and_time, printable, said};
 
 pub fn hit(hit: &Hit) -> String {
     let mut about = vec![match hit.source.rsplit_once('/') {
@@ -90,6 +91,7 @@ pub fn session(session: &Session) -> String {
         setting,
         utterances,
         summary,
+        ..
     } = session;
     let mut line = format!(
         "{:>4}  {}  {}",
@@ -227,35 +229,7 @@ pub fn voice(voice: &Voice) -> String {
 }
 
 pub fn forgotten(forgotten: &Forgotten) -> String {
-    let Forgotten {
-        dry_run,
-        utterances,
-        tasks,
-        memories,
-        answers,
-        edited_files,
-    } = forgotten;
-    let derived = [
-        (*tasks, "to-do"),
-        (*memories, "memory note"),
-        (*answers, "answer"),
-    ]
-    .into_iter()
-    .filter(|(count, _)| *count > 0);
-    let counts: Vec<_> = [(*utterances, "utterance")]
-        .into_iter()
-        .chain(derived)
-        .map(|(count, noun)| counted(count, noun))
-        .collect();
-    let mut text = format!(
-        "{} {}.",
-        if *dry_run {
-            "This would remove"
-        } else {
-            "Forgot"
-        },
-        counts.join(", ")
-    );
+    let (mut text, edited_files) = (wording::forgotten(forgotten), &forgotten.edited_files);
     if !edited_files.is_empty() {
         text += "\nWhat you wrote yourself is never changed, and may still hold the words:";
     }

@@ -59,6 +59,11 @@ impl View {
         }
     }
 
+    /// Takes the moving line away.
+    pub fn leave_live(&mut self) {
+        self.footer = Footer::default();
+    }
+
     pub fn show(&mut self, event: &Event) -> Result<()> {
         self.footer.follow(event);
         match event {

@@ -60,7 +60,7 @@ fn a_guest_can_neither_forget_nor_decide() {
     product.json(&["tasks", "add", "Pay the rent"]).unwrap();
     for request in [
         json!({"type": "forget", "scope": {"phrase": "rent"}, "dry_run": false}),
-        json!({"type": "mark_task", "id": 1, "status": "done"}),
+        json!({"type": "mark_tasks", "ids": [1], "status": "done"}),
     ] {
         let mut socket = UnixStream::connect(product.file("home/guests.sock")).unwrap();
         let mut lines = BufReader::new(socket.try_clone().unwrap())

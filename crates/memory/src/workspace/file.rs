@@ -23,13 +23,30 @@ pub fn stamp(about: &Metadata) -> String {
     )
 }
 
-/// Returns the new text and, unless that leaves no file, its stamp. Returns nothing, and does
-/// nothing, if the file is not as `expected`.
+/// Changes what Hearken wrote, `before`, into `after`. See [`replace`].
 pub fn rewrite(
     file: &Path,
     expected: Option<&String>,
     before: &str,
     after: &str,
+) -> io::Result<Option<(String, Option<String>)>> {
+    // A fact whose file the user deleted does not get a new one.
+    let is_withdrawn = expected.is_none() && before.starts_with("---");
+    replace(file, expected, |current| {
+        if is_withdrawn {
+            String::new()
+        } else {
+            merge(before, current, after)
+        }
+    })
+}
+
+/// Returns the new text and, unless that leaves no file, its stamp. Returns nothing, and does
+/// nothing, if the file is not as `expected`.
+pub fn replace(
+    file: &Path,
+    expected: Option<&String>,
+    change: impl FnOnce(&str) -> String,
 ) -> io::Result<Option<(String, Option<String>)>> {
     let target = file.canonicalize().unwrap_or(file.into());
     let is_as_expected = || fs::metadata(&target).ok().as_ref().map(stamp).as_ref() == expected;
@@ -37,13 +54,7 @@ pub fn rewrite(
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         other => to_text(&other?),
     };
-    // A fact whose file the user deleted does not get a new one.
-    let is_withdrawn = expected.is_none() && before.starts_with("---");
-    let text = if is_withdrawn {
-        String::new()
-    } else {
-        merge(before, &current, after)
-    };
+    let text = change(&current);
     if text.trim_start_matches('\u{feff}').trim().is_empty() {
         return match (is_as_expected(), expected) {
             (false, _) => Ok(None),

@@ -109,6 +109,21 @@ impl Workspace {
         failure.map_or(Ok(edited), Err)
     }
 
+    /// Saves the user's edit of a page, which turned `before` into `after`. Whatever else has
+    /// changed in the file since it read `before` is kept.
+    pub fn save(&self, page: &str, before: &str, after: &str) -> Result<()> {
+        let (_no_sync, path) = (self.stamps.lock(), self.path(page));
+        let stamp = fs::metadata(&path).ok().as_ref().map(file::stamp);
+        let edited = |current: &str| match current.replace("\r\n", "\n") {
+            same if same.trim_start_matches('\u{feff}') == before || same.is_empty() => {
+                after.into()
+            }
+            newer => merge::merge(before, after, &newer),
+        };
+        let saved = file::replace(&path, stamp.as_ref(), edited).map_err(Error::at(&path))?;
+        saved.map(drop).ok_or(Error::PageChanged)
+    }
+
     /// Whether a page is out of date.
     pub fn is_behind(store: &Store) -> Result<bool> {
         store.value(

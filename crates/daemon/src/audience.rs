@@ -1,4 +1,4 @@
-//! The clients that watch the microphone.
+//! The clients that watch the microphone, or the state.
 //!
 //! Nobody's slowness may hold up the pipeline: a client that falls behind misses levels and
 //! partial words first, and in the end loses its place.
@@ -57,6 +57,10 @@ impl Audience {
     /// Returns whether it still had its place.
     pub fn dismiss(&self, number: usize) -> bool {
         self.seats.lock().remove(&number).is_some()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.seats.lock().is_empty()
     }
 
     pub fn tell(&self, event: &Event) {

@@ -100,7 +100,7 @@ impl Connection {
     }
 
     /// The next event of the answer. A failure is an error.
-    pub fn next(&mut self) -> Result<Option<Event>> {
+    pub fn next_event(&mut self) -> Result<Option<Event>> {
         match read(&mut self.socket) {
             Ok(Event::Done) => Ok(None),
             Ok(Event::Failed { message }) => bail!(message),

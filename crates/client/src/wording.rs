@@ -1,0 +1,120 @@
+//! How times, counts and states are put into words, the same on every face.
+
+use std::path::Path;
+
+use jiff::ZonedDateTime;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use protocol::{Due, Forgotten, Gap, GapCause, Moment, Session, Task, TaskStatus};
+
+pub fn local(moment: Moment) -> ZonedDateTime {
+    moment.in_zone(&TimeZone::system())
+}
+
+pub fn today() -> Date {
+    ZonedDateTime::now().date()
+}
+
+pub fn minutes(seconds: f64) -> String {
+    match seconds as u64 {
+        whole @ ..3600 => format!("{}:{:02}", whole / 60, whole % 60),
+        whole => format!("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60),
+    }
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn day(date: Date, today: Date) -> String {
+    match date.since(today).map(|span| span.get_days()) {
+        Ok(0) => "today".into(),
+        Ok(1) => "tomorrow".into(),
+        Ok(-1) => "yesterday".into(),
+        _ if date.year() == today.year() => date.strftime("%a %-d %b").to_string(),
+        _ => date.strftime("%a %-d %b %Y").to_string(),
+    }
+}
+
+pub fn day_and_time(moment: Moment, today: Date) -> String {
+    let time = local(moment);
+    format!("{} at {}", day(time.date(), today), time.strftime("%H:%M"))
+}
+
+/// When it is due, and whether it is open on a later day than that.
+pub fn due(task: &Task, today: Date) -> Option<(String, bool)> {
+    let (date, text) = match task.due? {
+        Due::Day(date) => (date, day(date, today)),
+        Due::Time(moment) => (local(moment).date(), day_and_time(moment, today)),
+    };
+    Some((text, date < today && task.status == TaskStatus::Open))
+}
+
+pub fn gap(gap: &Gap) -> String {
+    let cause = match gap.cause {
+        GapCause::Microphone => "the microphone delivered nothing",
+        GapCause::Overflow => "more was said than could be held",
+        GapCause::Recogniser => "the recogniser failed",
+    };
+    format!("{} missed: {cause}", minutes((gap.end - gap.start).ceil()))
+}
+
+pub fn forgotten(forgotten: &Forgotten) -> String {
+    let derived = [
+        (forgotten.tasks, "to-do"),
+        (forgotten.memories, "memory note"),
+        (forgotten.answers, "answer"),
+    ];
+    let counts = [(forgotten.utterances, "utterance")]
+        .into_iter()
+        .chain(derived.into_iter().filter(|(count, _)| *count > 0));
+    let counts: Vec<_> = counts.map(|(count, noun)| counted(count, noun)).collect();
+    format!(
+        "{} {}.",
+        if forgotten.dry_run {
+            "This would remove"
+        } else {
+            "Forgot"
+        },
+        counts.join(", ")
+    )
+}
+
+/// A session's source, as a name.
+pub fn source(source: &str) -> String {
+    match source {
+        "microphone" => "Microphone".into(),
+        "stdin" => "Audio stream".into(),
+        "session" => "Session".into(),
+        "typed" => "Typed".into(),
+        "mcp" => "From another program".into(),
+        path => Path::new(path)
+            .file_name()
+            .map_or(path.into(), |name| name.display().to_string()),
+    }
+}
+
+pub fn title(session: &Session) -> String {
+    session
+        .setting
+        .objectives
+        .first()
+        .cloned()
+        .unwrap_or_else(|| source(&session.source))
+}
+
+/// For messages, which begin in lower case.
+pub fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
+}
+
+/// How much of a meter a level fills. The sound of a quiet room fills none.
+pub fn loudness(db: f32) -> f32 {
+    ((db + 50.0) / 35.0).clamp(0.0, 1.0)
+}

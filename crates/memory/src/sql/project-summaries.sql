@@ -1,0 +1,6 @@
+SELECT details,
+    (SELECT count(*) FROM tasks WHERE shelf IN ('todo', 'waiting', 'review') AND project = key) AS open_tasks,
+    (SELECT count(*) FROM memories WHERE project = key AND repeats IS NULL AND NOT is_withdrawn) AS memories,
+    (SELECT count(*) FROM sessions WHERE project = key AND kind IN ('manual', 'live', 'file')) AS sessions
+FROM projects
+ORDER BY key

@@ -1,0 +1,155 @@
+//! What there is to show, with or without a window.
+
+use std::process;
+use std::time::Instant;
+
+use desktop::{Notification, Notifier};
+use protocol::{Activity, Event, Glance, Notice, Origin, Task, TaskStatus};
+use settings::PillOptions;
+
+use crate::caption::Caption;
+use crate::errands::Errands;
+use crate::feed::{Input, Lists};
+use crate::notch::Panel;
+use crate::shortcuts::Shortcuts;
+use crate::toasts::{self, Toast, Toasts};
+use crate::tray::Tray;
+
+pub struct Face {
+    pub glance: Glance,
+    pub level: u8,
+    pub caption: Caption,
+    pub lists: Lists,
+    pub toasts: Toasts,
+    pub panel: Panel,
+    pub options: PillOptions,
+    pub is_desktop_dark: Option<bool>,
+    pub errands: Errands,
+    /// Takes the pill's place where there is none.
+    notifier: Option<Notifier>,
+    tray: Option<Tray>,
+    _shortcuts: Option<Shortcuts>,
+}
+
+impl Face {
+    /// On macOS this needs the main thread, with its event loop running.
+    pub fn new(options: PillOptions, errands: Errands, has_pill: bool) -> Self {
+        let (shortcuts, taken) = Shortcuts::register(&options.shortcuts, &errands).unzip();
+        let mut face = Self {
+            glance: Glance::default(),
+            level: 0,
+            caption: Caption::default(),
+            lists: Lists::default(),
+            toasts: Toasts::default(),
+            panel: Panel::default(),
+            options,
+            is_desktop_dark: None,
+            notifier: (!has_pill).then(Notifier::default),
+            tray: Tray::new(&errands).ok(),
+            errands,
+            _shortcuts: shortcuts,
+        };
+        if let Some(taken) = taken.filter(|taken| !taken.is_empty()) {
+            let text = format!(
+                "Another program uses {}. Choose other keys in the settings.",
+                taken.join(", ")
+            );
+            face.interrupt(Toast::trouble("A shortcut is taken", &text));
+        }
+        face
+    }
+
+    pub fn take(&mut self, input: Input, now: Instant) {
+        match input {
+            Input::Event(event) => self.follow(*event, now),
+            Input::Level { step, is_voice } => {
+                if is_voice || self.level > 0 {
+                    self.caption.hear_voice(now);
+                }
+                self.level = step;
+            }
+            Input::Lists(lists) => self.lists = *lists,
+            Input::Options(new)
+                if (new.is_shown, &new.shortcuts)
+                    != (self.options.is_shown, &self.options.shortcuts) =>
+            {
+                // The daemon starts it again.
+                process::exit(0)
+            }
+            Input::Options(options) => self.options = options,
+            Input::Toast(toast) => self.interrupt(toast),
+            Input::DarkDesktop(is_dark) => self.is_desktop_dark = Some(is_dark),
+        }
+    }
+
+    fn follow(&mut self, event: Event, now: Instant) {
+        match event {
+            Event::Glance(glance) => self.show_glance(glance),
+            Event::Partial { text } => self.caption.hear_partial(&text, now),
+            Event::Utterance(said) => self.caption.hear_utterance(&said.item.segment.text, now),
+            Event::Task(stored) => self.revise(stored.item),
+            Event::Forgotten(_) => {
+                (self.caption, self.toasts) = Default::default();
+                self.notifier.iter().for_each(Notifier::withdraw_all);
+            }
+            Event::Notch => self.panel.toggle(),
+            _ => {}
+        }
+    }
+
+    /// A toast must not offer what has been settled, nor say what later words have changed.
+    fn revise(&mut self, task: Task) {
+        if task.kept || task.status != TaskStatus::Open {
+            let topic = toasts::topic(task.id);
+            self.toasts.withdraw(&topic);
+            self.notifier
+                .iter()
+                .for_each(|notifier| notifier.withdraw(&topic));
+        } else if task.source.origin == Origin::Overheard {
+            self.toasts.replace(&Toast::from(&Notice::Caught { task }));
+        }
+    }
+
+    fn show_glance(&mut self, glance: Glance) {
+        self.tray.iter_mut().for_each(|tray| tray.show(&glance));
+        let before = std::mem::replace(&mut self.glance, glance.clone());
+        if self.notifier.is_none() {
+            return;
+        }
+        if glance.hearing != before.hearing {
+            let heading = if glance.hearing {
+                "The microphone is on"
+            } else {
+                "The microphone is off"
+            };
+            self.interrupt(Toast {
+                topic: "microphone".into(),
+                ..Toast::trouble(heading, "")
+            });
+        }
+        if glance.activity == Activity::Error && before.activity != Activity::Error {
+            self.interrupt(Toast::trouble(
+                "Hearken cannot hear",
+                &glance.detail.unwrap_or_default(),
+            ));
+        }
+    }
+
+    fn interrupt(&mut self, toast: Toast) {
+        let Some(notifier) = &self.notifier else {
+            return self.toasts.add(toast);
+        };
+        let (errands, buttons) = (self.errands.clone(), toast.buttons.clone());
+        notifier.show(Notification {
+            topic: &toast.topic,
+            heading: &toast.heading,
+            text: &toast.text,
+            buttons: toast.buttons.iter().map(|(label, _)| *label).collect(),
+            on_press: Box::new(move |place| {
+                if let Some((_, errand)) = buttons.into_iter().nth(place) {
+                    errands.run(errand);
+                }
+            }),
+        });
+    }
+}

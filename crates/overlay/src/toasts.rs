@@ -1,0 +1,176 @@
+//! What an interruption says and offers, the same on the pill and as a desktop notification.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use client::wording::{self, counted, sentence, today};
+use lucide_icons::Icon;
+use protocol::{Notice, Task, TaskId, TaskStatus};
+
+use crate::errands::Errand;
+
+const SHOWN: Duration = Duration::from_secs(10);
+/// Whatever has no room here is still on its list.
+const MOST: usize = 8;
+
+#[derive(Clone)]
+pub struct Toast {
+    /// It takes the place of any other with the same topic.
+    pub topic: String,
+    pub icon: Icon,
+    pub heading: String,
+    pub text: String,
+    pub buttons: Vec<(&'static str, Errand)>,
+}
+
+pub fn topic(id: TaskId) -> String {
+    format!("task {}", id.0)
+}
+
+impl Toast {
+    pub fn trouble(heading: &str, text: &str) -> Self {
+        Self {
+            topic: "trouble".into(),
+            icon: Icon::TriangleAlert,
+            heading: heading.into(),
+            text: sentence(text),
+            buttons: Vec::new(),
+        }
+    }
+
+    fn task(task: &Task, icon: Icon, heading: &str, yes: &'static str) -> Self {
+        let due = wording::due(task, today()).map(|(due, _)| format!(", due {due}"));
+        Self {
+            topic: topic(task.id),
+            icon,
+            heading: format!("{heading}{}", due.unwrap_or_default()),
+            text: task.title.clone(),
+            buttons: vec![
+                (yes, Errand::mark(task.id, TaskStatus::Open)),
+                ("Edit", Errand::Open(format!("/tasks/{}", task.id.0))),
+                ("Dismiss", Errand::mark(task.id, TaskStatus::Dismissed)),
+            ],
+        }
+    }
+}
+
+impl From<&Notice> for Toast {
+    fn from(notice: &Notice) -> Self {
+        match notice {
+            Notice::Caught { task } => Self::task(task, Icon::SquareCheck, "New to-do", "Keep"),
+            Notice::Approval { task } => {
+                Self::task(task, Icon::Bot, "Another program asks to add", "Approve")
+            }
+            Notice::Finished {
+                name,
+                failure: Some(failure),
+                ..
+            } => Self::trouble("An import failed", &format!("{name}: {failure}")),
+            Notice::Finished {
+                name,
+                session,
+                tasks,
+                ..
+            } => Self {
+                topic: format!("session {}", session.0),
+                icon: Icon::CircleCheck,
+                heading: format!("Imported, with {}", counted(*tasks, "to-do")),
+                text: name.clone(),
+                buttons: vec![("Open", Errand::Open(format!("/timeline/{}", session.0)))],
+            },
+            Notice::Review { count } => Self {
+                topic: "review".into(),
+                icon: Icon::Inbox,
+                heading: "Your review".into(),
+                text: format!("{} to look over", counted(*count, "suggestion")),
+                buttons: vec![("Review", Errand::Open("/review".into()))],
+            },
+        }
+    }
+}
+
+/// One is shown at a time, and each gets its full time.
+#[derive(Default)]
+pub struct Toasts {
+    queue: VecDeque<Toast>,
+    ends_at: Option<Instant>,
+}
+
+impl Toasts {
+    pub fn add(&mut self, toast: Toast) {
+        if !self.replace(&toast) && self.queue.len() < MOST {
+            self.queue.push_back(toast);
+        }
+    }
+
+    /// Returns whether there was one with its topic.
+    pub fn replace(&mut self, toast: &Toast) -> bool {
+        let known = self
+            .queue
+            .iter_mut()
+            .find(|known| known.topic == toast.topic);
+        known.map(|known| *known = toast.clone()).is_some()
+    }
+
+    pub fn withdraw(&mut self, topic: &str) {
+        if self.shown().is_some_and(|(toast, _)| toast.topic == topic) {
+            self.ends_at = None;
+        }
+        self.queue.retain(|toast| toast.topic != topic);
+    }
+
+    /// With the number that wait behind it.
+    pub fn shown(&self) -> Option<(&Toast, usize)> {
+        Some((self.queue.front()?, self.queue.len() - 1))
+    }
+
+    /// One that is held, as under the pointer, stays. Returns when to call it again.
+    pub fn expire(&mut self, is_held: bool, now: Instant) -> Option<Instant> {
+        if !is_held && self.ends_at.take_if(|time| *time <= now).is_some() {
+            self.queue.pop_front();
+        }
+        self.ends_at =
+            (!is_held && !self.queue.is_empty()).then(|| self.ends_at.unwrap_or(now + SHOWN));
+        self.ends_at
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn toast(topic: &str) -> Toast {
+        Toast {
+            topic: topic.into(),
+            ..Toast::trouble("", "")
+        }
+    }
+
+    #[test]
+    fn each_toast_gets_its_full_time_and_stays_under_the_pointer() {
+        let (mut toasts, start) = (Toasts::default(), Instant::now());
+        ["a", "b", "a", "c"]
+            .into_iter()
+            .for_each(|topic| toasts.add(toast(topic)));
+        let mut shown_at = |seconds, is_held| {
+            toasts.expire(is_held, start + Duration::from_secs(seconds));
+            toasts
+                .shown()
+                .map(|(toast, _)| toast.topic.clone())
+                .unwrap_or_default()
+        };
+        let times = [
+            (0, false),
+            (10, false),
+            (25, true),
+            (26, false),
+            (35, false),
+            (36, false),
+            (46, false),
+        ];
+        assert_eq!(
+            times.map(|(seconds, is_held)| shown_at(seconds, is_held)),
+            ["a", "b", "b", "b", "b", "c", ""]
+        );
+    }
+}

@@ -1,0 +1,107 @@
+//! What the pill, the tray and the dashboard show at a glance, and what may interrupt the user.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{SessionId, Task};
+
+/// What the user is using Hearken for just now.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PillMode {
+    #[default]
+    Ambient,
+    Transcribe,
+    Search,
+    Tasks,
+    Code,
+    Call,
+}
+
+impl PillMode {
+    pub const ALL: [Self; 6] = [
+        Self::Ambient,
+        Self::Transcribe,
+        Self::Search,
+        Self::Tasks,
+        Self::Code,
+        Self::Call,
+    ];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Ambient => "Ambient",
+            Self::Transcribe => "Transcribe",
+            Self::Search => "Search",
+            Self::Tasks => "Tasks",
+            Self::Code => "Code",
+            Self::Call => "Call",
+        }
+    }
+
+    pub fn next(self) -> Self {
+        Self::ALL[(self as usize + 1) % Self::ALL.len()]
+    }
+}
+
+/// Of several at once, the last in this order is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Activity {
+    #[default]
+    Idle,
+    Listening,
+    Working,
+    Thinking,
+    Transcribing,
+    Speaking,
+    Paused,
+    Error,
+}
+
+impl Activity {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Idle => "Idle",
+            Self::Listening => "Listening",
+            Self::Working => "Working",
+            Self::Thinking => "Thinking",
+            Self::Transcribing => "Transcribing",
+            Self::Speaking => "Speaking",
+            Self::Paused => "Paused",
+            Self::Error => "Error",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Glance {
+    pub mode: PillMode,
+    pub activity: Activity,
+    /// What is being worked on, or what is wrong.
+    pub detail: Option<String>,
+    /// Sound is being taken in, or will be once the device answers, whatever the activity.
+    pub hearing: bool,
+    pub paused: bool,
+}
+
+/// Something that is worth an interruption.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Notice {
+    /// A to-do of the user's own, just said and heard with confidence.
+    Caught { task: Task },
+    /// Another program asks for a to-do to be added.
+    Approval { task: Task },
+    /// A recording has been read, or could not be.
+    Finished {
+        name: String,
+        session: SessionId,
+        tasks: u64,
+        failure: Option<String>,
+    },
+    /// So many suggestions wait.
+    Review { count: u64 },
+}
+
+/// The variables by which a program finds the user's screen and message bus.
+pub type DesktopVariables = Vec<(String, String)>;
