@@ -3,6 +3,7 @@
 mod bench;
 mod corpus;
 mod eval;
+mod face;
 mod lab;
 mod peers;
 mod score;
@@ -25,6 +26,12 @@ enum Chore {
     Bench(Options),
     /// Measure quality
     Eval(Options),
+    /// Take the pictures in the docs
+    Screenshots {
+        /// Show this program, in place of a new release build
+        #[arg(long, value_name = "FILE")]
+        program: Option<PathBuf>,
+    },
     /// Train the model that finds to-dos, decisions and facts
     Train {
         #[command(flatten)]
@@ -40,6 +47,7 @@ enum Subject {
     Understanding,
     Voices,
     Speech,
+    Face,
 }
 
 #[derive(Args)]
@@ -97,6 +105,9 @@ enum Part {
     Import,
     Million,
     Year,
+    Pages,
+    Graph,
+    Pill,
 }
 
 type Measure = fn(&mut Lab) -> Result<()>;
@@ -120,28 +131,29 @@ const QUALITY: &[(Part, Measure)] = &[
 ];
 
 fn main() -> Result<()> {
-    let (options, for_speech, for_understanding, for_voices) = match Chore::parse() {
-        Chore::Bench(options) => (options, SPEED, understanding::SPEED, false),
-        Chore::Eval(options) => (options, QUALITY, understanding::QUALITY, true),
+    let (options, for_speech, for_understanding, for_face, for_voices) = match Chore::parse() {
+        Chore::Bench(options) => (options, SPEED, understanding::SPEED, face::SPEED, false),
+        Chore::Eval(options) => (options, QUALITY, understanding::QUALITY, &[][..], true),
+        Chore::Screenshots { program } => {
+            return face::screenshots(&chosen(program.as_deref())?, &root().join("docs/images"));
+        }
         Chore::Train { data, hold_out } => return train(&data.shared, hold_out),
     };
     let (subject, only) = (options.subject, options.only.clone());
     let wants = |of, part| {
         subject.is_none_or(|subject| subject == of) && (only.is_empty() || only.contains(&part))
     };
-    let program = options
-        .program
-        .as_deref()
-        .map_or_else(build, |program| Ok(program.canonicalize()?))?;
+    let program = chosen(options.program.as_deref())?;
     let desk = Desk {
         program: program.clone(),
         shared: options.data.shared.clone(),
     };
-    for (_, measure) in for_understanding
-        .iter()
-        .filter(|(part, _)| wants(Subject::Understanding, *part))
-    {
-        measure(&desk)?;
+    for (subject, measures) in [
+        (Subject::Understanding, for_understanding),
+        (Subject::Face, for_face),
+    ] {
+        let mut wanted = measures.iter().filter(|(part, _)| wants(subject, *part));
+        wanted.try_for_each(|(_, measure)| measure(&desk))?;
     }
     if for_voices && wants(Subject::Voices, Part::Voices) {
         voices::run(&desk.shared, &program)?;
@@ -161,6 +173,10 @@ fn main() -> Result<()> {
 
 fn root() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
+
+fn chosen(program: Option<&Path>) -> Result<PathBuf> {
+    program.map_or_else(build, |program| Ok(program.canonicalize()?))
 }
 
 fn build() -> Result<PathBuf> {

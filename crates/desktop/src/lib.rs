@@ -25,8 +25,9 @@ pub enum Error {
     File { path: PathBuf, cause: io::Error },
     #[error("{0:?} cannot be written into a login item; use a path of plain text")]
     Unquotable(PathBuf),
-    #[error("no browser could be opened ({0}); `hearken ui --print-url` prints the link")]
-    Browser(io::Error),
+    /// The cause is left out, because it holds the link and its token.
+    #[error("no browser could be opened; `hearken ui --print-url` prints the link")]
+    Browser,
 }
 
 /// A rectangle on the desktop, in points from the top left of the main screen.
@@ -47,7 +48,7 @@ pub struct Notification<'a> {
 }
 
 pub fn open_in_browser(url: &str) -> Result<(), Error> {
-    open::that_detached(url).map_err(Error::Browser)
+    open::that_detached(url).map_err(|_| Error::Browser)
 }
 
 /// Since a key or the pointer was last touched. Some Wayland desktops do not say.

@@ -199,7 +199,7 @@ impl Browser {
     }
 
     pub fn drop_file(&self, file: &Path) -> Result<()> {
-        ["dragEnter", "dragOver", "drop"]
+        ["dragEnter", "dragOver", "dragOver", "drop"]
             .into_iter()
             .try_for_each(|kind| {
                 let data = json!({ "items": [], "files": [file], "dragOperationsMask": 1 });

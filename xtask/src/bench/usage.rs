@@ -23,17 +23,22 @@ pub fn processor_seconds(processes: &[u32]) -> Result<f64> {
 
 /// Their resident sets added up, mapped weights included.
 pub fn megabytes(processes: &[u32]) -> Result<f64> {
-    total(processes, "VmRSS:")
+    total(processes, "status", "VmRSS:")
 }
 
 /// The same, at each one's largest.
 pub fn peak_megabytes(processes: &[u32]) -> Result<f64> {
-    total(processes, "VmHWM:")
+    total(processes, "status", "VmHWM:")
 }
 
-fn total(processes: &[u32], field: &str) -> Result<f64> {
+/// With each page that it shares divided among those that have it.
+pub fn proportional_megabytes(process: u32) -> Result<f64> {
+    total(&[process], "smaps_rollup", "Pss:")
+}
+
+fn total(processes: &[u32], file: &str, field: &str) -> Result<f64> {
     let resident = |process| -> Result<f64> {
-        let status = fs::read_to_string(format!("/proc/{process}/status"))?;
+        let status = fs::read_to_string(format!("/proc/{process}/{file}"))?;
         let line = status
             .lines()
             .find_map(|line| line.strip_prefix(field))

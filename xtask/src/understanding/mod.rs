@@ -3,7 +3,7 @@
 mod dates;
 mod meetings;
 mod recall;
-mod scale;
+pub mod scale;
 mod sentences;
 mod speed;
 
@@ -22,7 +22,7 @@ pub struct Desk {
     pub shared: PathBuf,
 }
 
-type Measure = fn(&Desk) -> Result<()>;
+pub type Measure = fn(&Desk) -> Result<()>;
 
 pub const QUALITY: &[(Part, Measure)] = &[
     (Part::Everyday, sentences::everyday),
@@ -43,7 +43,7 @@ pub const SPEED: &[(Part, Measure)] = &[
 ];
 
 impl Desk {
-    fn product(&self) -> Result<Product> {
+    pub fn product(&self) -> Result<Product> {
         Product::new(&self.program)
     }
 }

@@ -19,12 +19,12 @@ use super::{Desk, recall};
 use crate::bench::usage;
 use crate::score::{percentile, report, spread, verdict};
 
-const SESSION: usize = 2000;
+pub const SESSION: usize = 2000;
 const SPEAKERS: [&str; 8] = [
     "Caroline", "Melanie", "John", "Maria", "Tim", "James", "Evan", "Sam",
 ];
 const PROJECTS: [&str; 4] = ["apollo", "kitchen", "billing", "launch"];
-const KEYWORDS: [&str; 12] = [
+pub const KEYWORDS: [&str; 12] = [
     "remote",
     "remote control button",
     "dentist",
@@ -165,7 +165,7 @@ fn usual_hybrid(database: &Path, queries: &[&str]) -> Result<Vec<f64>> {
 }
 
 /// A year of talk that ends now.
-fn fill(desk: &Desk, database: &Path, size: usize) -> Result<()> {
+pub fn fill(desk: &Desk, database: &Path, size: usize) -> Result<()> {
     let mut texts: Vec<_> = ami::meetings(&desk.shared, &[Part::Test])?
         .into_iter()
         .flat_map(|meeting| meeting.acts)

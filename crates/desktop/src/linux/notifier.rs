@@ -101,17 +101,16 @@ impl Board {
             Order::Show {
                 topic,
                 heading,
-                mut text,
+                text,
                 buttons,
                 on_press,
             } => {
-                let abilities: Vec<String> = self.server.call("GetCapabilities", &())?;
-                if abilities.iter().any(|ability| ability == "body-markup") {
-                    text = text
-                        .replace('&', "&amp;")
-                        .replace('<', "&lt;")
-                        .replace('>', "&gt;");
-                }
+                // Servers read markup in the body, some without saying so, and never in the summary.
+                let (heading, text) = if text.contains(['<', '&']) {
+                    (text, heading)
+                } else {
+                    (heading, text)
+                };
                 let replaced = self.take(|known, _| known == topic).map_or(0, |(id, _)| id);
                 let actions: Vec<_> = buttons
                     .into_iter()

@@ -2,6 +2,8 @@
 #![expect(clippy::unwrap_used, reason = "helpers of tests")]
 
 mod daemon;
+#[cfg(target_os = "linux")]
+mod face;
 mod forgetting;
 mod listening;
 mod llm;

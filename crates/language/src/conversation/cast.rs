@@ -3,6 +3,7 @@
 use protocol::ME;
 
 use crate::terms::{is_placeholder, words};
+use crate::text::Word;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Owner {
@@ -10,6 +11,24 @@ pub enum Owner {
     Listener,
     Group,
     Named(String),
+    /// Someone who is spoken of, and not named.
+    Absent,
+}
+
+impl Owner {
+    /// Of a to-do that names nobody and is not the speaker's. "He'll book it" asks nothing of the listener.
+    pub fn unnamed(words: &[Word]) -> Self {
+        let opening = words
+            .iter()
+            .position(|word| word.is("will|he'll|she'll|they'll"));
+        let is_addressed = words
+            .iter()
+            .any(|word| word.is("you|you'll|please|remind|remember|forget|sure"));
+        match opening {
+            Some(..=3) if !is_addressed => Self::Absent,
+            _ => Self::Listener,
+        }
+    }
 }
 
 /// Who takes part in a session.
@@ -42,6 +61,7 @@ impl Cast {
                     .filter(|first| known.all(|other| other == *first));
                 Some(self.call(Some(first.unwrap_or(name))))
             }
+            Owner::Absent => None,
             Owner::Group if !is_alone => Some("we".into()),
             Owner::Listener if !is_alone => others
                 .next()
@@ -91,6 +111,19 @@ mod tests {
         assert_eq!(
             owners(Some("Ana"), &["Speaker 1"]),
             ["Speaker 1", "", "Speaker 1", "me"]
+        );
+    }
+
+    #[test]
+    fn what_someone_else_will_do_is_not_the_listeners() {
+        let owner = |text| Owner::unnamed(&crate::text::sentences(text).next().unwrap().words);
+        assert_eq!(
+            ["He'll book it.", "Finance will approve it."].map(owner),
+            [Owner::Absent, Owner::Absent]
+        );
+        assert_eq!(
+            ["Will you book it?", "Buy milk."].map(owner),
+            [Owner::Listener, Owner::Listener]
         );
     }
 

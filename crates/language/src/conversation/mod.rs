@@ -233,7 +233,7 @@ impl Understood {
                     let owner = match scores.best(Label::OWNERS) {
                         Label::Me => Owner::Speaker,
                         Label::We => Owner::Group,
-                        _ if actors.is_empty() => Owner::Listener,
+                        _ if actors.is_empty() => Owner::unnamed(&said.words),
                         _ if actors.len() == count => Owner::Named(actors[index].clone()),
                         _ => Owner::Named(actors.join(" and ")),
                     };

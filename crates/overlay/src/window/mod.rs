@@ -49,7 +49,8 @@ struct Pill {
 struct Grip {
     pointer: Pos2,
     bar: Rect,
-    is_carried: bool,
+    /// Where the bar is, once it has come away.
+    carried: Option<Rect>,
 }
 
 pub fn run(
@@ -216,6 +217,9 @@ impl Pill {
         // On its way to a toast or a to-do, the pointer should not open the panel.
         let is_over =
             pointer.is_some_and(|pointer| face.panel.is_open() || is_notch && pointer.y < BAR.y);
+        // The window must not move between a press and the drag that may follow.
+        let is_over =
+            is_over && (face.panel.is_open() || !ui.input(|input| input.pointer.any_down()));
         let times = [
             face.caption.expire(now),
             face.toasts.expire(pointer.is_some(), now),
@@ -228,37 +232,32 @@ impl Pill {
 
     /// Returns where the bar is, while it is being carried.
     fn drag(&mut self, surface: &Response, screens: &[Rect], size: Vec2) -> Option<Rect> {
-        if !surface.dragged() && self.grip.is_none() {
+        if !surface.dragged() {
+            // The pointer may have gone on since it let go, so it is not asked for again.
+            self.face.options.dock = docking::snap(screens, self.grip.take()?.carried?)?;
+            self.face.errands.run(Errand::dock(self.face.options.dock));
             return None;
         }
         let (dock, scale) = (self.face.options.dock, surface.ctx.zoom_factor());
-        let pointer = Pos2::from(self.screen.pointer(&self.window)?);
         if self.grip.is_none() {
             let pressed = surface.ctx.input(|input| input.pointer.press_origin())?;
-            let bar = docking::bar(docking::screen(screens, dock)?, dock, size);
             self.grip = Some(Grip {
                 pointer: self.placed?.min + pressed.to_vec2() * scale,
-                bar,
-                is_carried: false,
+                bar: docking::bar(docking::screen(screens, dock)?, dock, size),
+                carried: None,
             });
         }
-        let grip = self.grip.as_mut()?;
-        grip.is_carried |= self.face.panel.drag(
-            pointer - grip.pointer,
-            docking::is_notch(dock) && !grip.is_carried,
+        let (grip, pointer) = (
+            self.grip.as_mut()?,
+            Pos2::from(self.screen.pointer(&self.window)?),
         );
-        // Whichever part was gripped, the bar comes to the pointer.
-        let held_at = grip.bar.shrink(size.y / 4.0).clamp(grip.pointer);
-        let carried = grip
-            .is_carried
-            .then(|| grip.bar.translate((pointer - held_at).round()));
-        if surface.dragged() {
-            return carried;
+        let is_notch = docking::is_notch(dock) && grip.carried.is_none();
+        if self.face.panel.drag(pointer - grip.pointer, is_notch) {
+            // Whichever part was gripped, the bar comes to the pointer.
+            let held_at = grip.bar.shrink(size.y / 4.0).clamp(grip.pointer);
+            grip.carried = Some(grip.bar.translate((pointer - held_at).round()));
         }
-        self.grip = None;
-        self.face.options.dock = docking::snap(screens, carried?)?;
-        self.face.errands.run(Errand::dock(self.face.options.dock));
-        None
+        grip.carried
     }
 
     fn place(&mut self, context: &egui::Context, card: Rect) {

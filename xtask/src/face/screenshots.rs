@@ -1,0 +1,133 @@
+//! The pictures in the docs: the real program, with a few made-up conversations.
+
+use std::path::Path;
+use std::thread::sleep;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use jiff::{SignedDuration, Timestamp};
+use testbed::{Browser, Desktop, Pill, Product, SoundServer, noise, speak};
+
+/// Each begins with its project, how many hours ago it was, and its name.
+const CONVERSATIONS: &str = include_str!("conversations.txt");
+const TYPED: [&str; 2] = [
+    "Book the venue for the launch party on Friday",
+    "Reply to the accountant today",
+];
+const SPOKEN: &str = "Remind me to send the contract tomorrow.";
+/// Each picture's name and page, whether it is dark, and its width.
+const PAGES: [(&str, &str, bool, u32); 4] = [
+    ("today", "/", false, 1280),
+    ("tasks", "/tasks", false, 1280),
+    ("world", "/world", true, 1280),
+    ("phone", "/tasks", true, 390),
+];
+const WALLPAPER: &str = "gradient:#5f6699-#b7b3d6";
+
+pub fn screenshots(program: &Path, folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)?;
+    let (desktop, sound) = (Desktop::start()?, SoundServer::start()?);
+    let product = desktop.serve(sound.serve(Product::new(program)?))?;
+    let product = product
+        .with("HEARKEN_REVIEW_HOUR", "24")
+        .with("HEARKEN_LANGUAGE", "en");
+    furnish(&product)?;
+    product.json(&["start", "--listen"])?;
+    // A microphone that delivers no sound at all is shown as muted.
+    let mut room = sound.play(&noise(120_000, 0.001))?;
+    pill(&product, &desktop, &sound, folder)?;
+
+    let browser = Browser::open(&product)?;
+    for (name, address, is_dark, width) in PAGES {
+        browser.darken(is_dark)?;
+        browser.resize(width, 800)?;
+        browser.go(address)?;
+        browser.wait_until("!document.querySelector('#graph:not([aria-busy=false])')")?;
+        browser.screenshot(&folder.join(format!("{name}.png")))?;
+    }
+    room.kill()?;
+    Ok(room.wait().map(drop)?)
+}
+
+fn furnish(product: &Product) -> Result<()> {
+    for conversation in CONVERSATIONS.split("\n\n") {
+        let (head, lines) = conversation
+            .split_once('\n')
+            .context("a conversation is empty")?;
+        let [project, hours, name] = head.split(" | ").collect::<Vec<_>>()[..] else {
+            anyhow::bail!("{head} is no heading")
+        };
+        let at = Timestamp::now() - SignedDuration::from_mins(60 * hours.parse::<i64>()? + 5);
+        std::fs::write(product.file(name), lines)?;
+        product.json(&[
+            "import",
+            name,
+            "--project",
+            project,
+            "--at",
+            &at.to_string(),
+        ])?;
+    }
+    TYPED
+        .iter()
+        .try_for_each(|text| product.json(&["tasks", "add", text]).map(drop))
+}
+
+/// Three states, side by side. It needs ImageMagick.
+fn pill(product: &Product, desktop: &Desktop, sound: &SoundServer, folder: &Path) -> Result<()> {
+    desktop.input("mousemove 20 500")?;
+    // It reports a failure even when it has set the wallpaper.
+    let _ = desktop.run(
+        "display",
+        &["-size", "1280x400", "-window", "root", WALLPAPER],
+    );
+    let (pill, mut parts) = (Pill::find(desktop)?, Vec::new());
+    let mut take = |awaited: &str| -> Result<()> {
+        pill.wait_for(awaited)?;
+        sleep(Duration::from_secs(1));
+        let file = product
+            .file(format!("{}.png", parts.len()))
+            .display()
+            .to_string();
+        desktop.run(
+            "import",
+            &["-window", "root", "-crop", "420x290+430+0", &file],
+        )?;
+        parts.push(file);
+        Ok(())
+    };
+    pill.wait_for("Listening")?;
+    sound
+        .play(
+            &[
+                noise(500, 0.001),
+                speak("en-us", SPOKEN)?,
+                noise(1000, 0.001),
+            ]
+            .concat(),
+        )?
+        .wait()?;
+    take("New to-do")?;
+    pill.wait_until_gone("contract")?;
+    product.json(&["notch"])?;
+    take("New session")?;
+    product.json(&["notch"])?;
+    product.json(&["config", "set", "ui.theme", "light"])?;
+    product.json(&["mode", "tasks"])?;
+    take("Approve")?;
+    product.json(&["config", "unset", "ui.theme"])?;
+    product.json(&["mode", "ambient"])?;
+
+    let picture = folder.join("pill.png").display().to_string();
+    let style = ["+repage", "+append", "-strip", &picture];
+    desktop
+        .run(
+            "convert",
+            &[
+                &parts.iter().map(String::as_str).collect::<Vec<_>>()[..],
+                &style,
+            ]
+            .concat(),
+        )
+        .map(drop)
+}
