@@ -91,15 +91,9 @@ fn crawl(site: &Site) -> Result<Vec<(String, bool)>> {
             continue;
         }
         let (status, answer) = request(site, &format!("GET {address}"), &[&host, &cookie])?;
-        assert!(
-            status < 400
-                || status == 405
-                || !address.starts_with("/assets")
-                    && !address.contains('?')
-                    && !answer.contains("cannot be shown"),
-            "{address}: {answer}"
-        );
-        let is_page = answer.contains("<!DOCTYPE") && address != "/frame";
+        // A form's address need not be a page.
+        assert!(status < 400 || status == 405 || ["/nowhere", "/world/edit"].contains(&address.as_str()), "{address}: {status}");
+        let is_page = answer.contains("<!DOCTYPE") && address != "/frame" && status != 400;
         for attribute in ["href=\"/", "action=\"/", "src=\"/", "source=\"/"]
             .iter()
             .filter(|_| is_page)
