@@ -22,7 +22,7 @@ const PAGES: [(&str, &str, bool, u32); 4] = [
     ("world", "/world", true, 1280),
     ("phone", "/tasks", true, 390),
 ];
-const WALLPAPER: &str = "gradient:#5f6699-#b7b3d6";
+const WALLPAPER: &str = "#9a9cc6";
 
 pub fn screenshots(program: &Path, folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;
@@ -73,14 +73,10 @@ fn furnish(product: &Product) -> Result<()> {
         .try_for_each(|text| product.json(&["tasks", "add", text]).map(drop))
 }
 
-/// Three states, side by side. It needs ImageMagick.
+/// Three states, side by side. It needs ImageMagick and hsetroot.
 fn pill(product: &Product, desktop: &Desktop, sound: &SoundServer, folder: &Path) -> Result<()> {
     desktop.input("mousemove 20 500")?;
-    // It reports a failure even when it has set the wallpaper.
-    let _ = desktop.run(
-        "display",
-        &["-size", "1280x400", "-window", "root", WALLPAPER],
-    );
+    desktop.run("hsetroot", &["-solid", WALLPAPER])?;
     let (pill, mut parts) = (Pill::find(desktop)?, Vec::new());
     let mut take = |awaited: &str| -> Result<()> {
         pill.wait_for(awaited)?;
@@ -91,7 +87,7 @@ fn pill(product: &Product, desktop: &Desktop, sound: &SoundServer, folder: &Path
             .to_string();
         desktop.run(
             "import",
-            &["-window", "root", "-crop", "420x290+430+0", &file],
+            &["-window", "root", "-crop", "420x250+430+0", &file],
         )?;
         parts.push(file);
         Ok(())

@@ -3,7 +3,7 @@
 use winit::window::Window;
 use x11rb::connection::Connection;
 use x11rb::protocol::randr::ConnectionExt as _;
-use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, PropMode};
+use x11rb::protocol::xproto::{AtomEnum, ConfigureWindowAux, ConnectionExt, PropMode, StackMode};
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
@@ -80,6 +80,15 @@ impl Screen {
 
     /// The window is override-redirect, so the window manager never covers it or gives it focus.
     pub fn float(&self, _: &Window) {}
+
+    /// Moves and resizes it in one step, so that no frame shows only one of the two.
+    pub fn place(&self, window: &Window, Area { corner, size }: Area) {
+        let pixels = |points: f32| (f64::from(points) * window.scale_factor()).round() as i32;
+        let ([x, y], [width, height]) = (corner.map(pixels), size.map(|points| pixels(points) as u32));
+        let area = ConfigureWindowAux::new().x(x).y(y).width(width).height(height).stack_mode(StackMode::ABOVE);
+        // If the server has gone, so has the window.
+        let _ = self.server.configure_window(u64::from(window.id()) as u32, &area).map(|sent| sent.check());
+    }
 
     /// Asks for a blur behind the window, which KWin gives.
     pub fn frost(&self, window: &Window, on: bool) {

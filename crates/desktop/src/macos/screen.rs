@@ -10,6 +10,7 @@ use objc2_app_kit::{
     NSWindowCollectionBehavior,
 };
 use objc2_foundation::NSRect;
+use winit::dpi::{LogicalPosition, LogicalSize};
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::Window;
 
@@ -98,6 +99,11 @@ impl Screen {
             )
         };
         view.addTrackingArea(&area);
+    }
+
+    pub fn place(&self, window: &Window, Area { corner, size }: Area) {
+        let _ = window.request_inner_size(LogicalSize::<f32>::from(size));
+        window.set_outer_position(LogicalPosition::<f32>::from(corner));
     }
 
     pub fn frost(&self, window: &Window, on: bool) {

@@ -13,13 +13,12 @@ use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
-use desktop::Screen;
+use desktop::{Area, Screen};
 use eframe::egui::{
     self, CornerRadius, Id, Pos2, Rect, Response, Sense, StrokeKind, Ui, UiBuilder, Vec2,
     ViewportBuilder, vec2,
 };
 use settings::PillOptions;
-use winit::dpi::{LogicalPosition, LogicalSize};
 use winit::window::Window;
 
 use crate::docking;
@@ -262,11 +261,7 @@ impl Pill {
 
     fn place(&mut self, context: &egui::Context, card: Rect) {
         if self.placed.replace(card) != Some(card) {
-            let _ = self
-                .window
-                .request_inner_size(LogicalSize::new(card.width(), card.height()));
-            self.window
-                .set_outer_position(LogicalPosition::new(card.left(), card.top()));
+            self.screen.place(&self.window, Area { corner: card.min.into(), size: card.size().into() });
             context.request_repaint();
         }
     }
