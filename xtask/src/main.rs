@@ -53,7 +53,8 @@ enum Subject {
 #[derive(Args)]
 struct Shared {
     /// The folder that holds `data`, and the peers' converters in `tools`
-    #[arg(long, value_name = "FOLDER", default_value = "../shared", value_parser = |path: &str| Path::new(path).canonicalize())]
+    #[arg(long, value_name = "FOLDER", default_value = "../shared", value_parser = |path: &str|
+        Path::new(path).canonicalize())]
     shared: PathBuf,
 }
 

@@ -59,8 +59,8 @@ impl Audience {
         self.seats.lock().remove(&number).is_some()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.seats.lock().is_empty()
+    pub fn size(&self) -> usize {
+        self.seats.lock().len()
     }
 
     pub fn tell(&self, event: &Event) {

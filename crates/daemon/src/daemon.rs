@@ -52,6 +52,8 @@ pub struct Daemon {
     pub checks: Mutex<Vec<Check>>,
     /// While set, no live sound is taken in from anywhere.
     pub paused: Flag,
+    /// The session under way switched the microphone on.
+    pub hears_for_session: Flag,
     /// It was started on purpose, and stays when idle.
     pub resident: Flag,
     pub stopping: Flag,
@@ -130,6 +132,7 @@ impl Daemon {
             face: face.into(),
             residents: Residents::default(),
             checks: Mutex::default(),
+            hears_for_session: Flag::default(),
             resident: Flag::default(),
             stopping: Flag::default(),
             revocations: AtomicUsize::new(0),

@@ -13,7 +13,7 @@ use crate::daemon::{Daemon, Report};
 const LONGEST_BYTES: usize = 2000;
 const MOST_ALIASES: usize = 50;
 
-pub fn add(daemon: &Daemon, mut project: Project, report: Report) -> Result<Project> {
+fn check(project: &Project) -> Result<()> {
     let mut texts = project
         .about
         .iter()
@@ -23,9 +23,37 @@ pub fn add(daemon: &Daemon, mut project: Project, report: Report) -> Result<Proj
         project.aliases.len() <= MOST_ALIASES && texts.all(|text| text.len() <= LONGEST_BYTES),
         "a project can have up to {MOST_ALIASES} aliases, and each of its texts up to {LONGEST_BYTES} bytes"
     );
-    let known = daemon.store().project(&project.key).unwrap_or_default();
     if let Some(path) = &project.path {
         ensure!(path.is_dir(), "{} is not a folder", path.display());
+    }
+    Ok(())
+}
+
+pub fn edit(daemon: &Daemon, given: Project, report: Report) -> Result<Project> {
+    check(&given)?;
+    let Project {
+        key,
+        path,
+        about,
+        aliases,
+        ..
+    } = given;
+    let project = daemon.write(|batch| {
+        batch.put_project(Project {
+            path,
+            about,
+            aliases,
+            ..batch.project(&key)?
+        })
+    })?;
+    daemon.sync_or_warn(report);
+    Ok(project)
+}
+
+pub fn add(daemon: &Daemon, mut project: Project, report: Report) -> Result<Project> {
+    check(&project)?;
+    let known = daemon.store().project(&project.key).unwrap_or_default();
+    if let Some(path) = &project.path {
         if let Some(other) = known.path.filter(|other| other != path && other.exists()) {
             anyhow::bail!(
                 "\"{}\" is the key of {} already; choose another with --key",

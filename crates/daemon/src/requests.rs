@@ -67,6 +67,10 @@ pub fn answer(
         Request::Dashboard { path, desktop } => client.send(&Event::Link {
             url: switches::open_dashboard(daemon, &path, desktop)?,
         }),
+        Request::ShowPill { desktop } => {
+            daemon.residents.show_pill(daemon, desktop, false);
+            Ok(())
+        }
         Request::Watch => face::watch(daemon, client, input),
         Request::SetMode { mode } => face::set_mode(daemon, mode)
             .and_then(|()| client.send(&Event::Glance(daemon.face.glance()))),
@@ -184,6 +188,9 @@ pub fn answer(
         }
         Request::AddProject { project } => {
             client.send(&Event::Project(projects::add(daemon, project, &report)?))
+        }
+        Request::EditProject { project } => {
+            client.send(&Event::Project(projects::edit(daemon, project, &report)?))
         }
         Request::RemoveProject { key } => {
             let project = daemon.write(|batch| batch.remove_project(&key))?;

@@ -90,7 +90,9 @@ fn serve(home: Home, sockets: &[(PathBuf, Origin)]) -> Result<()> {
 
     while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) && database.exists() {
         let connections = connections.lock();
-        let is_idle = connections.open.is_empty() && connections.last_closed.elapsed() > LINGER;
+        // A pill only shows what goes on, and is no reason to stay.
+        let is_idle = connections.open.len() <= daemon.face.watchers()
+            && connections.last_closed.elapsed() > LINGER;
         if is_idle && !daemon.resident.is_set() && !daemon.is_working() {
             // Set under the lock, so that no client is let in after this.
             daemon.stopping.set(true);

@@ -28,7 +28,11 @@ pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: SessionRequest) ->
             client.send(&Event::Session(daemon.reader()?.session(id)?))?;
             return requests::replay(daemon, client, 0, Some(id), None);
         }
-        SessionRequest::Start { setting, at } => {
+        SessionRequest::Start {
+            setting,
+            at,
+            listen,
+        } => {
             check(&setting)?;
             let running = live
                 .iter()
@@ -39,6 +43,10 @@ pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: SessionRequest) ->
                 "session {} is under way; `hearken session end` ends it",
                 running.unwrap_or_default()
             );
+            if listen && !daemon.face.glance().hearing {
+                switches::hear(daemon, client, Some(true))?;
+                daemon.hears_for_session.set(true);
+            }
             daemon.write(|batch| {
                 live.iter().try_for_each(|session| end(batch, session))?;
                 batch.begin_session(&NewSession {
@@ -68,6 +76,9 @@ pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: SessionRequest) ->
         }
         SessionRequest::End => {
             let id = current?;
+            if daemon.hears_for_session.take() {
+                switches::hear(daemon, client, Some(false))?;
+            }
             let (ids, report): (Vec<_>, _) = (
                 live.iter().map(|session| session.id).collect(),
                 client.reporter(),

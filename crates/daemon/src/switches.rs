@@ -39,6 +39,10 @@ pub fn open_dashboard(
     desktop: DesktopVariables,
 ) -> Result<String> {
     let link = daemon.residents.link(daemon, path)?;
+    if !daemon.resident.is_set() {
+        // The user now sees it off, so that is how it was left.
+        daemon.write(|batch| batch.set(Switch::Microphone, false))?;
+    }
     daemon.resident.set(true);
     daemon.residents.show_pill(daemon, desktop, false);
     Ok(link)
@@ -47,6 +51,7 @@ pub fn open_dashboard(
 /// "Off" has to mean that nothing hears. So where another client holds the microphone, it pauses.
 pub fn hear(daemon: &Arc<Daemon>, client: &Client, on: Option<bool>) -> Result<()> {
     let on = on.unwrap_or(!daemon.face.glance().hearing);
+    daemon.hears_for_session.set(false);
     let wish = daemon.microphone.wish();
     let options = match wish.in_force() {
         Some(options) => options,

@@ -19,6 +19,11 @@ export function handleForms() {
     event.preventDefault();
     if (!submitter?.ariaDisabled) submit(form, submitter, attribute("action"));
   });
+  document.addEventListener("click", (event) => {
+    // By the second click of a double click, the next row may be under the pointer.
+    const isButton = event.target instanceof Element && event.target.closest("form button");
+    if (isButton && event.detail > 1) event.preventDefault();
+  });
   on("change", "select[data-submit]", (choice) => choice.closest("form")?.requestSubmit());
   on("change", "[data-all]", (all) => {
     for (const box of document.querySelectorAll("input[form=bulk]")) {

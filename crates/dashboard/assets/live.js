@@ -4,7 +4,7 @@
 import { find } from "./dom.js";
 
 /**
- * @typedef {{ kind: "changed" } | { kind: "state", html: string }
+ * @typedef {{ kind: "changed" } | { kind: "forgotten" } | { kind: "state", html: string }
  *   | { kind: "words", text: string } | { kind: "level", share: number }} Update
  */
 
@@ -17,6 +17,7 @@ let isRefreshing = false;
 export function follow() {
   /** @type {EventSource | undefined} */
   let stream;
+  let isFirst = true;
   const offline = find("#offline", HTMLElement);
   const connect = () => {
     stream?.close();
@@ -29,7 +30,9 @@ export function follow() {
     };
     stream.onopen = () => {
       offline.hidden = true;
-      refresh({ isWanted: false });
+      // Something may have been forgotten while the page was hidden.
+      refresh({ isWanted: !isFirst && !document.querySelector("[data-guard], #graph") });
+      isFirst = false;
     };
   };
   document.addEventListener("visibilitychange", connect);
@@ -47,6 +50,10 @@ function apply(update) {
   const words = document.getElementById("words");
   if (update.kind === "changed") {
     refresh({ isWanted: false });
+  } else if (update.kind === "forgotten") {
+    if (document.getElementById("graph")) location.reload();
+    // The editor has to keep the text that it began with, to tell what the user changed.
+    else refresh({ isWanted: !document.querySelector("[data-guard]") });
   } else if (update.kind === "state") {
     const [shown, fresh] = [find("#state", HTMLElement), find("#state", HTMLElement, parse(update.html))];
     const switches = (/** @type {Element} */ state) => find(".switches", HTMLElement, state).innerHTML;

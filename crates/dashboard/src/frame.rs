@@ -60,7 +60,11 @@ impl Page {
     }
 
     pub fn problem(status: StatusCode, title: &str, text: &str) -> Self {
-        let body = html! { section.card { (empty(Icon::CircleAlert, &sentence(text), html! { a href="/" { "Back to Today" } })) } };
+        let body = html! {
+            section.card {
+                (empty(Icon::CircleAlert, &sentence(text), html! { a href="/" { "Back to Today" } }))
+            }
+        };
         Self {
             status,
             ..Self::new(title, body)
@@ -182,7 +186,8 @@ pub fn state(glance: &Glance) -> Markup {
             }
             form.switches method="post" action="/switch" {
                 @let microphone = if *hearing { "Switch the microphone off" } else { "Switch the microphone on" };
-                button #hear.square.on[*hearing] name="hear" value=(!hearing) title=(microphone) aria-label=(microphone) {
+                button #hear.square.on[*hearing] name="hear" value=(!hearing) title=(microphone)
+                aria-label=(microphone) {
                     (icon(if *hearing { Icon::Mic } else { Icon::MicOff }))
                 }
                 @let pause = if *paused { "Resume" } else { "Pause" };
@@ -202,12 +207,16 @@ pub fn state(glance: &Glance) -> Markup {
 fn overlays() -> Markup {
     html! {
         div #notes role="status" {}
-        div #offline role="alert" hidden { "Hearken has stopped. Once it runs again, open the dashboard from the pill or the tray." }
+        div #offline role="alert" hidden {
+            "Hearken has stopped. Once it runs again, open the dashboard from the pill or the tray."
+        }
         div #drop hidden { p { (icon(Icon::Upload)) "Drop a recording or a transcript to import it" } }
         dialog #confirm aria-labelledby="confirm-text" {
             form method="dialog" {
                 p #confirm-text {}
-                div.row.end { button value="" autofocus { "Cancel" } button #confirm-yes.danger value="yes" { "Yes" } }
+                div.row.end {
+                    button value="" autofocus { "Cancel" } button #confirm-yes.danger value="yes" { "Yes" }
+                }
             }
         }
     }

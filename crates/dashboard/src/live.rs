@@ -28,9 +28,17 @@ static STREAMS: std::sync::LazyLock<Arc<Semaphore>> =
 #[serde(tag = "kind", rename_all = "snake_case")]
 enum Update {
     Changed,
-    State { html: String },
-    Words { text: String },
-    Level { share: f32 },
+    /// Even a page that is still has to follow.
+    Forgotten,
+    State {
+        html: String,
+    },
+    Words {
+        text: String,
+    },
+    Level {
+        share: f32,
+    },
 }
 
 /// Ends the daemon's side when the browser has gone.
@@ -73,7 +81,8 @@ fn watch(client: &Client) -> Result<(Connection, Hangup)> {
 
 fn update(event: Event) -> Option<Update> {
     Some(match event {
-        Event::Changed | Event::Reconfigured | Event::Forgotten(_) => Update::Changed,
+        Event::Changed | Event::Reconfigured => Update::Changed,
+        Event::Forgotten(_) => Update::Forgotten,
         Event::Glance(glance) => Update::State {
             html: frame::state(&glance).into_string(),
         },

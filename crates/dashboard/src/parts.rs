@@ -69,15 +69,25 @@ pub fn clock(at: Moment) -> Markup {
     html! { time datetime=(at) { (local(at).strftime("%H:%M")) } }
 }
 
-/// Each name keeps one of eight colours.
+const HUES: usize = 8;
+
+/// Each name has a colour of its own choosing. In one transcript, a later speaker makes way.
+#[derive(Default)]
+pub struct Hues<'a>([Option<&'a str>; HUES]);
+
+impl<'a> Hues<'a> {
+    pub fn of(&mut self, name: &'a str) -> String {
+        let own = name
+            .bytes()
+            .fold(0, |sum, byte| (sum * 31 + usize::from(byte)) % 1009);
+        let mut places = (0..HUES).map(|step| (own + 3 * step) % HUES);
+        let place = places.find(|place| *self.0[*place].get_or_insert(name) == name);
+        format!("hue-{}", place.unwrap_or(own % HUES))
+    }
+}
+
 pub fn hue(name: &str) -> String {
-    format!(
-        "hue-{}",
-        name.bytes().fold(0_usize, |sum, byte| sum
-            .wrapping_mul(31)
-            .wrapping_add(byte.into()))
-            % 8
-    )
+    Hues::default().of(name)
 }
 
 pub fn avatar(name: &str) -> Markup {
@@ -125,7 +135,9 @@ pub fn pager(visit: &Visit, page: Page, has_more: bool) -> Markup {
     html! {
         @if number > 1 || has_more {
             nav.pager aria-label="More" {
-                @if number > 1 { a.button href=(visit.with("page", &(number - 1).to_string())) rel="prev" { "Previous" } }
+                @if number > 1 {
+                    a.button href=(visit.with("page", &(number - 1).to_string())) rel="prev" { "Previous" }
+                }
                 span { "Page " (number) }
                 @if has_more { a.button href=(visit.with("page", &(number + 1).to_string())) rel="next" { "Next" } }
             }
@@ -134,12 +146,20 @@ pub fn pager(visit: &Visit, page: Page, has_more: bool) -> Markup {
 }
 
 /// One line of a transcript, with what was `caught` in it.
-pub fn line(utterance: &Utterance, is_marked: bool, link: &str, caught: Markup) -> Markup {
+pub fn line<'a>(
+    utterance: &'a Utterance,
+    hues: &mut Hues<'a>,
+    is_marked: bool,
+    link: &str,
+    caught: Markup,
+) -> Markup {
     html! {
         li.line.marked[is_marked] id={ "u" (utterance.id.0) } {
             a.stamp href=(link) { (clock(utterance.at)) }
             div {
-                @if let Some(name) = &utterance.segment.speaker { strong.speaker.(hue(name)) { bdi { (name) } } " " }
+                @if let Some(name) = &utterance.segment.speaker {
+                    strong.speaker.(hues.of(name)) { bdi { (name) } } " "
+                }
                 span dir="auto" { (utterance.segment.text) }
                 (caught)
             }

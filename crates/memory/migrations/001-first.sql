@@ -82,6 +82,7 @@ CREATE INDEX utterances_by_session ON utterances (session);
 CREATE INDEX utterances_by_time ON utterances (time);
 CREATE INDEX utterances_by_speaker ON utterances (speaker, session) WHERE speaker IS NOT NULL;
 CREATE INDEX utterances_by_voice ON utterances (voice) WHERE voice IS NOT NULL;
+CREATE INDEX utterances_by_filing ON utterances (project, session) WHERE project IS NOT NULL;
 CREATE INDEX utterances_by_project ON utterances (project, speaker) WHERE project IS NOT NULL;
 
 -- How often each name spoke and was mentioned in a session, so that no page has to count a year of

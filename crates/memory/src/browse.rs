@@ -48,7 +48,8 @@ impl Reader {
         };
         let rest = format!(
             "WHERE tasks.id IN (
-                SELECT id FROM tasks WHERE shelf = ?1 AND (?2 IS NULL OR project = ?2) ORDER BY {order} LIMIT ?3 OFFSET ?4
+                SELECT id FROM tasks WHERE shelf = ?1 AND (?2 IS NULL OR project = ?2) ORDER BY {order} LIMIT ?3
+                    OFFSET ?4
             ) ORDER BY {order}"
         );
         self.tasks_where(&rest, params![Text(shelf), project, page.limit, page.skip])

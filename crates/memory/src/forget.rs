@@ -17,15 +17,20 @@ impl Store {
     pub fn forget(&mut self, scope: &Scope, dry_run: bool) -> Result<Forgotten> {
         let forget = |batch: &Batch| {
             let before = batch.census()?;
+            let retitled =
+                "SELECT json_group_array(id) FROM tasks WHERE edit ->> 'title' IS NOT NULL";
+            let retitled: String = batch.value(retitled, [])?;
             let edited_files = batch.forget(scope)?;
             batch.fold_stale_tasks()?;
             let after = batch.census()?;
             let [utterances, tasks, memories, answers] =
                 [0, 1, 2, 3].map(|at| before[at].abs_diff(after[at]));
+            // A title that the user typed goes too, though its to-do stays.
+            let reverted = "SELECT count(*) FROM tasks, json_each(?) WHERE tasks.id = value AND edit ->> 'title' IS NULL";
             Ok(Forgotten {
                 dry_run,
                 utterances,
-                tasks,
+                tasks: tasks + u64::from(batch.value::<u32>(reverted, [retitled])?),
                 memories,
                 answers,
                 edited_files,
@@ -140,7 +145,8 @@ impl Batch<'_> {
                 ":has_phrase": phrase.is_some(), ":term": format!("\"{}\"", first_term.unwrap_or_default()),
             },
         )?;
-        let notes = "SELECT source FROM sessions WHERE kind = 'note' AND id IN (SELECT session FROM utterances WHERE id IN temp.doomed)";
+        let notes = "SELECT source FROM sessions WHERE kind = 'note'
+                AND id IN (SELECT session FROM utterances WHERE id IN temp.doomed)";
         let notes = self
             .values::<String>(notes, [])?
             .into_iter()

@@ -225,7 +225,13 @@ impl Batch<'_> {
     /// One person's, or everyone's. What they said keeps its speaker.
     pub fn delete_prints(&self, person: Option<&str>) -> Result<()> {
         let whose = "(?1 IS NULL OR person = ?1)";
-        self.run(&format!("INSERT INTO stale SELECT 'person', person FROM voices WHERE person IS NOT NULL AND {whose}"), [person])?;
+        self.run(
+            &format!(
+                "INSERT INTO stale SELECT 'person', person FROM voices
+                WHERE person IS NOT NULL AND {whose}"
+            ),
+            [person],
+        )?;
         self.run(
             &format!("DELETE FROM voices WHERE session IS NULL AND {whose}"),
             [person],

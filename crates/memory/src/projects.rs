@@ -56,6 +56,10 @@ impl Batch<'_> {
                 test: given.test.or(known.test),
             },
         };
+        self.put_project(project)
+    }
+
+    pub fn put_project(&self, project: Project) -> Result<Project> {
         self.run(
             "INSERT OR REPLACE INTO projects VALUES (?, ?)",
             params![project.key, Text(&project)],

@@ -138,7 +138,8 @@ impl Batch<'_> {
             at,
             setting,
         } = session;
-        let sql = "INSERT INTO sessions (kind, source, origin, at, is_open, people, objectives) VALUES (?, ?, ?, ?, ?, '[]', '[]')";
+        let sql = "INSERT INTO sessions (kind, source, origin, at, is_open, people, objectives)
+                VALUES (?, ?, ?, ?, ?, '[]', '[]')";
         let id = SessionId(self.insert(
             sql,
             params![Text(kind), source, Text(origin), Text(at), kind.is_spoken()],
@@ -155,7 +156,8 @@ impl Batch<'_> {
             .map(|key| self.ensure_project(key))
             .transpose()?;
         if project.is_some() {
-            let sql = "UPDATE utterances SET project = ?2 WHERE session = ?1 AND project IS (SELECT project FROM sessions WHERE id = ?1)";
+            let sql = "UPDATE utterances SET project = ?2 WHERE session = ?1
+                AND project IS (SELECT project FROM sessions WHERE id = ?1)";
             self.run(sql, params![id.0, project])?;
         }
         let sql = "UPDATE sessions SET project = coalesce(?, project), people = coalesce(nullif(?, '[]'), people),

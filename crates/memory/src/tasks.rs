@@ -204,14 +204,39 @@ impl Batch<'_> {
         self.task(id)
     }
 
-    /// An open one is kept thereby.
+    /// An open one is kept thereby. Only what differs is stored, so the rest goes with the words it came from.
     pub fn edit_task(&self, id: TaskId, edit: &TaskEdit) -> Result<Recorded<Task>> {
         edit.project
             .as_deref()
             .map(|key| self.project(key))
             .transpose()?;
-        let sql = "UPDATE tasks SET edit = ?, verdict = iif(status = 'open', 'open', verdict) WHERE id = ?";
-        self.run(sql, params![Text(edit), id.0])?;
+        let known = self.task(id)?.item;
+        let changes = [
+            (
+                "$.title",
+                edit.title != known.title,
+                Some(edit.title.clone()),
+            ),
+            ("$.owner", edit.owner != known.owner, edit.owner.clone()),
+            (
+                "$.due",
+                edit.due != known.due,
+                edit.due.map(|due| due.to_string()),
+            ),
+            (
+                "$.project",
+                edit.project != known.project,
+                edit.project.clone(),
+            ),
+        ];
+        for (field, _, value) in changes.into_iter().filter(|(_, is_changed, _)| *is_changed) {
+            let sql = "UPDATE tasks SET edit = json_set(coalesce(edit, '{}'), ?, ?) WHERE id = ?";
+            self.run(sql, params![field, value, id.0])?;
+        }
+        self.run(
+            "UPDATE tasks SET verdict = 'open' WHERE id = ? AND status = 'open'",
+            [id.0],
+        )?;
         self.fold(id)?;
         self.task(id)
     }
@@ -223,7 +248,8 @@ impl Batch<'_> {
     }
 
     fn fold(&self, id: TaskId) -> Result<()> {
-        let unsaid = "DELETE FROM tasks WHERE id = ?1 AND NOT EXISTS (SELECT * FROM remarks WHERE task = ?1 AND effect = 'said')";
+        let unsaid = "DELETE FROM tasks WHERE id = ?1
+                AND NOT EXISTS (SELECT * FROM remarks WHERE task = ?1 AND effect = 'said')";
         self.run(unsaid, [id.0])?;
         self.run(include_str!("sql/fold-task.sql"), [id.0, self.next_seq()?])?;
         self.run(include_str!("sql/edit-task.sql"), [id.0])?;
@@ -244,7 +270,8 @@ impl Batch<'_> {
 
     /// Suggestions that were neither heard nor due since then.
     pub fn expire_tasks(&self, since: Timestamp) -> Result<()> {
-        let sql = "SELECT id FROM tasks WHERE status = 'open' AND verdict IS NULL AND heard < ?1 AND coalesce(unixepoch(due) < ?1, 1)";
+        let sql = "SELECT id FROM tasks WHERE status = 'open' AND verdict IS NULL
+                AND heard < ?1 AND coalesce(unixepoch(due) < ?1, 1)";
         let ids: Vec<i64> = self.values(sql, [since.as_second()])?;
         ids.into_iter()
             .try_for_each(|id| self.mark_task(TaskId(id), TaskStatus::Expired).map(drop))

@@ -78,7 +78,8 @@ mod tests {
 
     proptest! {
         #[test]
-        fn it_stays_short_and_ends_with_the_last_words(utterances in prop::collection::vec("[a-zé日🙂]{1,200}", 1..30)) {
+        fn it_stays_short_and_ends_with_the_last_words(utterances in
+            prop::collection::vec("[a-zé日🙂]{1,200}", 1..30)) {
             let (mut caption, now) = (Caption::default(), Instant::now());
             for text in &utterances {
                 caption.hear_utterance(text, now);

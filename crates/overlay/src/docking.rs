@@ -135,7 +135,8 @@ mod tests {
 
     proptest! {
         #[test]
-        fn wherever_it_is_dropped_all_of_it_is_on_a_screen(x in -3000_f32..3000.0, y in -900_f32..1500.0, tall in 36_u16..380) {
+        fn wherever_it_is_dropped_all_of_it_is_on_a_screen(x in -3000_f32..3000.0, y in -900_f32..1500.0, tall
+            in 36_u16..380) {
             let dock = dropped(x, y);
             let screen = screen(&SCREENS, dock).unwrap();
             let bar = bar(screen, dock, BAR);

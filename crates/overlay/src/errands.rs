@@ -19,7 +19,6 @@ pub enum Errand {
     /// A page of the dashboard.
     Open(String),
     Set(Vec<(&'static str, String)>),
-    StartSession(Setting),
     Quit,
 }
 
@@ -40,6 +39,16 @@ impl Errand {
 
     pub fn mode(mode: PillMode) -> Self {
         Request::SetMode { mode: Some(mode) }.into()
+    }
+
+    pub fn start_session(setting: Setting) -> Self {
+        let at = (&ZonedDateTime::now()).into();
+        Request::Session(SessionRequest::Start {
+            setting,
+            at,
+            listen: true,
+        })
+        .into()
     }
 
     pub fn pause(on: bool) -> Self {
@@ -91,11 +100,6 @@ fn perform(client: &Client, errand: Errand) -> Result<()> {
                 .map(|(key, value)| (*key, Some(value.as_str())))
                 .collect();
             client.configure(&changes, Reach::Consent, &mut |_| Ok(()))
-        }
-        Errand::StartSession(setting) => {
-            let at = (&ZonedDateTime::now()).into();
-            client.ask(&Request::Session(SessionRequest::Start { setting, at }))?;
-            client.ask(&Request::Hear { on: Some(true) }).map(drop)
         }
         Errand::Quit => {
             Connection::find(&client.home)?.map_or(Ok(()), |daemon| daemon.stop(&client.home))

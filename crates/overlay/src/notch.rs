@@ -94,7 +94,8 @@ mod tests {
 
     proptest! {
         #[test]
-        fn hovering_alone_leaves_it_open_only_under_a_resting_pointer(moves in prop::collection::vec((any::<bool>(), 0_u64..600), 1..20)) {
+        fn hovering_alone_leaves_it_open_only_under_a_resting_pointer(moves in
+            prop::collection::vec((any::<bool>(), 0_u64..600), 1..20)) {
             let (mut panel, mut now) = (Panel::default(), Instant::now());
             for (is_over, milliseconds) in &moves {
                 now += Duration::from_millis(*milliseconds);

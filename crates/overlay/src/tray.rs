@@ -131,6 +131,7 @@ impl Picture {
         let (colour, bars): (_, &[f32]) = match glance.activity {
             Activity::Idle => ([0x6b, 0x6c, 0x7a], &[4.0, 10.0, 10.0, 4.0]),
             Activity::Listening => ([0x4f, 0x46, 0xe5], &[9.0, 23.0, 16.0, 9.0]),
+            Activity::Silent => ([0xb8, 0x6a, 0x00], &[4.0, 4.0, 4.0, 4.0]),
             Activity::Transcribing => ([0x4f, 0x46, 0xe5], &[18.0, 10.0, 23.0, 14.0]),
             Activity::Thinking => ([0x8a, 0x2b, 0xc4], &[4.0, 4.0, 4.0]),
             Activity::Working => ([0x0b, 0x5f, 0xd0], &[8.0, 15.0, 22.0]),

@@ -50,6 +50,8 @@ pub enum Activity {
     #[default]
     Idle,
     Listening,
+    /// The microphone is on and delivers only zeros, as when muted, or between a noise gate's sentences.
+    Silent,
     Working,
     Thinking,
     Transcribing,
@@ -63,6 +65,7 @@ impl Activity {
         match self {
             Self::Idle => "Idle",
             Self::Listening => "Listening",
+            Self::Silent => "No sound",
             Self::Working => "Working",
             Self::Thinking => "Thinking",
             Self::Transcribing => "Transcribing",

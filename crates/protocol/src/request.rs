@@ -40,6 +40,10 @@ pub enum Request {
         #[serde(default)]
         desktop: DesktopVariables,
     },
+    /// Show the pill for as long as the daemon runs, which this does not prolong.
+    ShowPill {
+        desktop: DesktopVariables,
+    },
     /// The state, and from then on all that a face shows, until the client shuts down its writing half.
     Watch,
     Glance,
@@ -155,6 +159,10 @@ pub enum Request {
     AddProject {
         project: Project,
     },
+    /// Its folder, description and aliases become these, even if they are empty.
+    EditProject {
+        project: Project,
+    },
     /// What was said about it stays.
     RemoveProject {
         key: String,
@@ -228,6 +236,9 @@ pub enum SessionRequest {
     Start {
         setting: Setting,
         at: Moment,
+        /// Switch the microphone on, and off again at its end, unless it is on already.
+        #[serde(default)]
+        listen: bool,
     },
     /// Only what is given changes. Without an id, it is the session under way.
     Configure {

@@ -42,6 +42,7 @@ pub enum Layer {
     Flag,
 }
 
+#[derive(Clone)]
 pub struct Settings(BTreeMap<&'static str, (Value, Layer)>);
 
 impl Settings {

@@ -20,7 +20,8 @@ const NO_HOSTS: &str = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.
 /// Finds a control as a user does, by its label. What is in front comes first.
 const BY_NAME: &str = "
     const front = document.querySelector('dialog[open], :popover-open') ?? document;
-    const names = (control) => [control.ariaLabel, control.innerText, control.labels?.[0]?.innerText.split('\\n')[0]];
+    const names = (control) =>
+        [control.ariaLabel, control.innerText, control.labels?.[0]?.innerText.split('\\n')[0]];
     return [...front.querySelectorAll('a, button, input, select, textarea, summary')].find((control) =>
         control.checkVisibility() && !control.ariaDisabled && names(control).some((name) => name?.trim() === arguments[0]))";
 
@@ -106,7 +107,8 @@ impl Browser {
             .chain([NO_HOSTS])
             .chain(geteuid().is_root().then_some("--no-sandbox"))
             .collect();
-        let wanted = json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "ALL" }, "timeouts": { "script": 120_000 } });
+        let wanted = json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "ALL" },
+            "timeouts": { "script": 120_000 } });
         let started = browser.post("", json!({ "capabilities": { "alwaysMatch": wanted } }))?;
         browser.session += &format!("/{}", started["sessionId"].as_str().context("no session")?);
         browser.resize(1280, 800)?;
@@ -195,7 +197,12 @@ impl Browser {
         let strokes = keys
             .chars()
             .flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({ "type": kind, "value": key })));
-        self.post("/actions", json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes.collect::<Vec<_>>() }] })).map(drop)
+        self.post(
+            "/actions",
+            json!({ "actions": [{ "type": "key", "id": "keys", "actions":
+                strokes.collect::<Vec<_>>() }] }),
+        )
+        .map(drop)
     }
 
     pub fn drop_file(&self, file: &Path) -> Result<()> {

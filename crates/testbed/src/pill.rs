@@ -100,6 +100,8 @@ impl<'a> Pill<'a> {
     }
 
     pub fn press(&self, name: &str) -> Result<()> {
+        // Any sooner, it could be the second half of a double click.
+        sleep(Duration::from_millis(500));
         let [x, y] = self.middle(name)?;
         self.desktop
             .input(&format!("mousemove {x} {y} click 1"))

@@ -50,7 +50,9 @@ const FRAMES: &str = "
     const canvas = document.querySelector('canvas'), times = [];
     document.getElementById('graph-filter').dispatchEvent(new Event('input', { bubbles: true }));
     for (let frame = 0; frame < 300; frame++) {
-        canvas.dispatchEvent(new KeyboardEvent('keydown', { key: ['ArrowLeft', '+', 'ArrowRight', '-'][frame % 4] }));
+        canvas.dispatchEvent(new KeyboardEvent('keydown', {
+            key: ['ArrowLeft', '+', 'ArrowRight', '-'][frame % 4]
+        }));
         times.push(await new Promise(requestAnimationFrame));
     }
     return times.slice(1).map((time, place) => (time - times[place]) / 1000)";

@@ -56,7 +56,7 @@ impl Facts {
             Microphone::Off | Microphone::Paused => (Activity::Idle, None),
             Microphone::Starting | Microphone::Listening { .. } => (Activity::Listening, None),
             Microphone::Silent { device } => (
-                Activity::Error,
+                Activity::Silent,
                 Some(format!("no sound from {device}; is it muted?")),
             ),
             Microphone::Lost { reason } => (Activity::Error, Some(reason.clone())),
@@ -112,6 +112,10 @@ impl Face {
 
     pub fn set_paused(&self, paused: bool) {
         self.change(|facts| facts.paused = paused);
+    }
+
+    pub fn watchers(&self) -> usize {
+        self.audience.size()
     }
 
     pub fn tell(&self, event: &Event) {

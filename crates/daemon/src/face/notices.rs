@@ -46,7 +46,7 @@ pub fn miss(daemon: &Daemon, id: TaskId) -> Result<()> {
 /// Once a day, from the hour for it on.
 pub fn remind(daemon: &Daemon) -> Result<()> {
     let now = now();
-    let is_due = !daemon.face.audience.is_empty()
+    let is_due = daemon.face.watchers() > 0
         && Settings::load(&daemon.home).is_ok_and(|settings| now.hour() >= settings.review_hour())
         && daemon.store().mark(Mark::Reviewed)? != Some(now.date());
     if is_due && offer_review(daemon)? {

@@ -27,23 +27,32 @@ fn show(visit: &Visit) -> Result<Page> {
         visit.client.list(Request::People(PeopleRequest::List))?,
         visit.page(PAGE),
     );
-    people.sort_by_key(|person| {
-        std::cmp::Reverse((person.is_owner, person.last.map(|last| last.instant())))
-    });
+    // Not by when they last spoke, which would move buttons from under the pointer.
+    people.sort_by_cached_key(|person| (!person.is_owner, person.name.to_lowercase()));
     let voices: Vec<Voice> = visit.client.list(Browse::Voices { limit: 6 })?;
     let body = html! {
         @if !voices.is_empty() {
-            div #voices { (card("Who was this?", html! {}, html! { ul.rows { @for voice in &voices { (nameless(voice)) } } })) }
+            div #voices {
+                (card("Who was this?", html! {}, html! {
+                    ul.rows { @for voice in &voices { (nameless(voice)) } }
+                }))
+            }
         }
         @if people.is_empty() {
             section.card {
-                (empty(Icon::Users, "Nobody is known yet", html! { "People appear as they speak or are mentioned. " a href="/setup" { "Start with your own voice." } }))
+                (empty(Icon::Users, "Nobody is known yet", html! {
+                    "People appear as they speak or are mentioned. " a href="/setup" {
+                        "Start with your own voice."
+                    }
+                }))
             }
         }
-        ul #people.grid { @for person in people.iter().skip(page.skip as usize).take(PAGE as usize) { (tile(person)) } }
+        ul #people.grid {
+            @for person in people.iter().skip(page.skip as usize).take(PAGE as usize) { (tile(person)) }
+        }
         (pager(visit, page, people.len() > (page.skip + PAGE) as usize))
     };
-    Ok(Page::new("People", body).subtitle("Whoever spoke or was mentioned, the latest first."))
+    Ok(Page::new("People", body).subtitle("Whoever spoke or was mentioned."))
 }
 
 fn nameless(voice: &Voice) -> Markup {
@@ -55,7 +64,8 @@ fn nameless(voice: &Voice) -> Markup {
             }
             form.row method="post" action="/people/name" {
                 input type="hidden" name="voice" value=(voice.id.0);
-                input name="name" required autocomplete="off" placeholder="Name" aria-label={ "The name of " (voice.label) };
+                input name="name" required autocomplete="off" placeholder="Name"
+                    aria-label={ "The name of " (voice.label) };
                 label.row { input type="checkbox" name="owner"; "Me" }
                 button { "Name" }
             }
@@ -66,7 +76,7 @@ fn nameless(voice: &Voice) -> Markup {
 fn tile(person: &Person) -> Markup {
     let name = person.name.as_str();
     html! {
-        li.card.tile {
+        li.card.tile id={ "person-" (hex::encode(name)) } {
             div.row {
                 (avatar(name))
                 h2 { a href=(address("/timeline", &[("person", name)])) { bdi { (name) } } }
@@ -74,7 +84,8 @@ fn tile(person: &Person) -> Markup {
                 @if person.has_voice { (tag(Icon::AudioWaveform, "Voice")) }
             }
             p.muted {
-                (counted(person.utterances, "line")) ", " (counted(person.mentions, "mention")) ", " (counted(person.sessions, "session"))
+                (counted(person.utterances, "line")) ", " (counted(person.mentions, "mention")) ", "
+                    (counted(person.sessions, "session"))
                 @if let Some(last) = person.last { br; (when(last)) }
             }
             div.buttons {

@@ -89,12 +89,17 @@ fn show(visit: &Visit) -> Result<Page> {
     let traces: Vec<Trace> = visit.client.list(Browse::Traces { page })?;
     let calls: Vec<Call> = visit.client.list(Browse::Calls { limit: 5 })?;
     let rows = html! {
-        @if traces.is_empty() { (empty(Icon::Workflow, "Nothing has come through yet", "Each sentence shows here with what every stage made of it.")) }
+        @if traces.is_empty() {
+            (empty(Icon::Workflow, "Nothing has come through yet",
+                "Each sentence shows here with what every stage made of it."))
+        }
         ul.rows {
             @for trace in &traces {
                 li.trace id={ "trace-" (trace.utterance.id.0) } {
                     div.what {
-                        a.clamp href={ "/pipeline/" (trace.utterance.id.0) } dir="auto" { (trace.utterance.segment.text) }
+                        a.clamp href={ "/pipeline/" (trace.utterance.id.0) } dir="auto" {
+                            (trace.utterance.segment.text)
+                        }
                         span.tags { small { (when(trace.utterance.at)) } (findings(trace)) }
                     }
                     @for stage in stages(trace) {
@@ -108,7 +113,11 @@ fn show(visit: &Visit) -> Result<Page> {
         (pager(visit, page, traces.len() == PAGE as usize))
     };
     let body = html! {
-        @if !calls.is_empty() { div #calls { (card("Latest prompts", html! {}, html! { @for call in &calls { (call_link(call)) } })) } }
+        @if !calls.is_empty() {
+            div #calls {
+                (card("Latest prompts", html! {}, html! { @for call in &calls { (call_link(call)) } }))
+            }
+        }
         div #traces { (card("Utterances", html! {}, rows)) }
     };
     Ok(Page::new("Pipeline", body)
@@ -126,7 +135,12 @@ fn call_link(call: &Call) -> Markup {
 }
 
 fn about(call: &Call) -> Markup {
-    html! { small { (call.model) " · " (duration(call.milliseconds)) " · " (when(call.at)) @if call.failure.is_some() { " · failed" } } }
+    html! {
+        small {
+            (call.model) " · " (duration(call.milliseconds)) " · " (when(call.at))
+            @if call.failure.is_some() { " · failed" }
+        }
+    }
 }
 
 fn show_one(visit: &Visit) -> Result<Page> {
@@ -161,7 +175,9 @@ fn show_one(visit: &Visit) -> Result<Page> {
                 }
             }
         }
-        @if !earlier.is_empty() { (card("Earlier prompts", html! {}, html! { @for call in earlier { (call_link(call)) } })) }
+        @if !earlier.is_empty() {
+            (card("Earlier prompts", html! {}, html! { @for call in earlier { (call_link(call)) } }))
+        }
         @for call in latest { (exchange(&visit.client.get(Browse::Exchange { id: call.id })?)) }
     };
     let subtitle = html! { span { (when(utterance.at)) " · " (wording::source(&trace.source)) } };

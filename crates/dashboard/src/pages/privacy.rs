@@ -124,16 +124,26 @@ fn senses(client: &Client, glance: &Glance) -> Result<Markup> {
             format!("For {}", counted(days.into(), "day"))
         });
     rows.push(("Text is kept".into(), kept, false));
-    Ok(
-        html! { dl.facts { @for (name, text, is_notable) in rows { div { dt { (name) } dd.notable[is_notable] { (text) } } } } },
-    )
+    Ok(html! {
+        dl.facts {
+            @for (name, text, is_notable) in rows {
+                div { dt { (name) } dd.notable[is_notable] { (text) } }
+            }
+        }
+    })
 }
 
 fn forgetting() -> Markup {
     html! {
         form.fields method="post" action="/privacy/forget" data-reset {
-            p.wide.muted { "Removes the words that meet every condition, and all that came of them. You see how much before it goes." }
-            div.wide { (field("Containing", html! { input name="phrase" autocomplete="off" placeholder="A word or a phrase"; })) }
+            p.wide.muted {
+                "Removes the words that meet every condition, and all that came of them. You see how much before it goes."
+            }
+            div.wide {
+                (field("Containing", html! {
+                    input name="phrase" autocomplete="off" placeholder="A word or a phrase";
+                }))
+            }
             (field("By or about", html! { input name="person" autocomplete="off" placeholder="A name"; }))
             (field("When", html! {
                 select name="minutes" {
@@ -153,7 +163,8 @@ fn departures(visit: &Visit) -> Result<Markup> {
     let total: u64 = recipients.iter().map(|recipient| recipient.requests).sum();
     Ok(html! {
         @if total == 0 {
-            (empty(Icon::ShieldCheck, "Nothing has left this machine", "Every request is listed here before it is sent, model downloads too."))
+            (empty(Icon::ShieldCheck, "Nothing has left this machine",
+                "Every request is listed here before it is sent, model downloads too."))
         }
         dl.facts {
             @for Recipient { host, requests, last } in &recipients {
@@ -205,11 +216,34 @@ fn forget(visit: &Visit, _: &Reporter) -> Result<Note> {
     }
     match (asked, scope.session) {
         (None, _) => Ok(Note::Confirm {
-            text: text + " It cannot be undone.",
+            text: format!("{} {text} It cannot be undone.", question(&scope)),
             button: "Forget for good",
             confirmed: now.to_string(),
         }),
         (_, Some(_)) => go("/timeline".into(), text),
         _ => done(text),
     }
+}
+
+fn question(scope: &Scope) -> String {
+    let conditions = [
+        scope.session.map(|_| "in this session".into()),
+        scope
+            .person
+            .as_ref()
+            .map(|name| format!("by or about {name}")),
+        scope
+            .phrase
+            .as_ref()
+            .map(|phrase| format!("with \"{phrase}\" in it")),
+        scope.from.map(|_| "in that time".into()),
+    ];
+    format!(
+        "Forget what was said {}?",
+        conditions
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }

@@ -16,6 +16,7 @@ use crate::visit::{Visit, address};
 pub fn routes() -> Router<Client> {
     Router::new()
         .route("/projects", page(show).merge(action(add)))
+        .route("/projects/edit", action(edit))
         .route("/projects/remove", action(remove))
 }
 
@@ -23,7 +24,10 @@ fn show(visit: &Visit) -> Result<Page> {
     let projects: Vec<ProjectSummary> = visit.client.list(Browse::Projects)?;
     let body = html! {
         @if projects.is_empty() {
-            section.card { (empty(Icon::Folder, "No projects yet", "Add one, and whatever is said about it is filed there by itself.")) }
+            section.card {
+                (empty(Icon::Folder, "No projects yet",
+                    "Add one, and whatever is said about it is filed there by itself."))
+            }
         }
         ul #projects.grid { @for (place, summary) in projects.iter().enumerate() { (tile(place, summary)) } }
     };
@@ -46,9 +50,16 @@ fn show(visit: &Visit) -> Result<Page> {
 
 fn details(project: &Project) -> Markup {
     html! {
-        (field("What it is about", html! { textarea name="about" rows="2" { (project.about.as_deref().unwrap_or_default()) } }))
-        (field("Also called", html! { input name="aliases" value=(project.aliases.join(", ")) placeholder="the site, the shop"; }))
-        (field("Folder, if it has one", html! { input name="path" value=[project.path.as_ref().map(|path| path.display())] placeholder="~/code/website"; }))
+        (field("What it is about", html! {
+            textarea name="about" rows="2" { (project.about.as_deref().unwrap_or_default()) }
+        }))
+        (field("Also called", html! {
+            input name="aliases" value=(project.aliases.join(", ")) placeholder="the site, the shop";
+        }))
+        (field("Folder, if it has one", html! {
+            input name="path" value=[project.path.as_ref().map(|path| path.display())]
+                placeholder="~/code/website";
+        }))
     }
 }
 
@@ -66,14 +77,14 @@ fn tile(place: usize, summary: &ProjectSummary) -> Markup {
                 a.tag href=(link("/world")) { (counted(summary.memories, "memory note")) }
             }
             div.buttons.small {
-                (popover(&format!("edit-{place}"), Icon::Pencil, "Edit", "/projects", fields, "Save"))
+                (popover(&format!("edit-{place}"), Icon::Pencil, "Edit", "/projects/edit", fields, "Save"))
                 (post("/projects/remove", ("key", key), "quiet", "Remove"))
             }
         }
     }
 }
 
-fn add(visit: &Visit, reporter: &Reporter) -> Result<Note> {
+fn given(visit: &Visit) -> Result<Project> {
     let folder = |typed: String| {
         let in_home = typed.strip_prefix("~/").zip(std::env::home_dir());
         let path = in_home.map_or(typed.as_str().into(), |(rest, home)| home.join(rest));
@@ -89,14 +100,30 @@ fn add(visit: &Visit, reporter: &Reporter) -> Result<Note> {
         .split_whitespace()
         .collect::<Vec<_>>()
         .join("-");
-    let project = Project {
-        key: key.clone(),
+    Ok(Project {
+        key,
         path: visit.given("path").map(folder).transpose()?,
         about: visit.given("about"),
         aliases: visit.list("aliases", ','),
         ..Project::default()
-    };
-    reporter.run(visit, &Request::AddProject { project })?;
+    })
+}
+
+fn add(visit: &Visit, _: &Reporter) -> Result<Note> {
+    let (project, known): (_, Vec<Project>) =
+        (given(visit)?, visit.client.list(Request::Projects)?);
+    let is_new = !known
+        .iter()
+        .any(|other| other.key.eq_ignore_ascii_case(&project.key));
+    ensure!(is_new, "there is a project named {} already", project.key);
+    let Project { key, .. } = visit.client.get(Request::AddProject { project })?;
+    done(format!("Added {key}."))
+}
+
+fn edit(visit: &Visit, _: &Reporter) -> Result<Note> {
+    let Project { key, .. } = visit.client.get(Request::EditProject {
+        project: given(visit)?,
+    })?;
     done(format!("Saved {key}."))
 }
 

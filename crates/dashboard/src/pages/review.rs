@@ -39,12 +39,14 @@ fn show(visit: &Visit) -> Result<Page> {
     let body = html! {
         section.card {
             @if count == 0 {
-                (empty(Icon::Inbox, "All clear", "What Hearken is less sure of, and what comes up while you are away, waits here."))
+                (empty(Icon::Inbox, "All clear",
+                    "What Hearken is less sure of, and what comes up while you are away, waits here."))
             } @else {
                 form #bulk.top.bulk method="post" action="/review" {
                     label.row { input type="checkbox" data-all; "Select all" }
                     div.buttons {
-                        @for (name, style) in [("approve", "small soft"), ("complete", "small"), ("dismiss", "small")] {
+                        @for (name, style) in
+                            [("approve", "small soft"), ("complete", "small"), ("dismiss", "small")] {
                             button class=(style) name="verdict" value=(name) { (sentence(name)) " selected" }
                         }
                     }
@@ -54,7 +56,7 @@ fn show(visit: &Visit) -> Result<Page> {
             }
         }
     };
-    let tools = html! { @if count > 0 { form method="post" action="/review/clear" { button { "Dismiss all " (count) } } } };
+    let tools = html! { @if count > 0 { form method="post" action="/review/clear" { button { "Dismiss all" } } } };
     Ok(Page::new("Review", body)
         .subtitle("Your choices teach Hearken what to catch.")
         .tools(tools))
@@ -88,7 +90,7 @@ fn clear(visit: &Visit, _: &Reporter) -> Result<Note> {
                 "Dismiss {}? They can be reopened under Closed.",
                 counted(ids.len() as u64, "suggestion")
             ),
-            button: "Dismiss all",
+            button: "Dismiss them",
             confirmed: ids.first().map_or(0, |id| id.0).to_string(),
         });
     };

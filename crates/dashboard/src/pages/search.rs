@@ -34,14 +34,17 @@ fn show(visit: &Visit) -> Result<Page> {
     let is_asked = visit.given("asked").is_some();
     let body = html! {
         form.add.search role="search" method="get" action="/search" {
-            input type="search" name="q" value=(query) required autofocus autocomplete="off" aria-label="Words or a question"
-                placeholder="What did we decide about the launch last week?";
+            input type="search" name="q" value=(query) required autofocus autocomplete="off"
+                aria-label="Words or a question"
+                placeholder="Words to find, or a question to ask";
             @if let Some(person) = visit.given("person") { input type="hidden" name="person" value=(person); }
             @if !projects.is_empty() {
-                select name="project" aria-label="Project" { (project_choice(&projects, visit.given("project").as_deref(), "All projects")) }
+                select name="project" aria-label="Project" {
+                    (project_choice(&projects, visit.given("project").as_deref(), "All projects"))
+                }
             }
-            button { (icon(Icon::Search)) "Search" }
-            button.primary formmethod="post" formaction="/search/ask" { (icon(Icon::Sparkles)) "Ask" }
+            button.primary { (icon(Icon::Search)) "Search" }
+            button formmethod="post" formaction="/search/ask" { (icon(Icon::Sparkles)) "Ask" }
         }
         @if query.is_empty() {
             @if answers.is_empty() {
@@ -49,8 +52,11 @@ fn show(visit: &Visit) -> Result<Page> {
             }
             @for earlier in &answers { (answer(earlier)) }
         } @else {
-            @if let Some(fresh) = answers.drain(..).find(|answer| is_asked && answer.question == query) { (answer(&fresh)) }
-            @let hits: Vec<Hit> = client.list(Request::Search { query: query.into(), limit: 30, filter: filter(visit), at: None })?;
+            @if let Some(fresh) =
+                answers.drain(..).find(|answer| is_asked && answer.question == query) { (answer(&fresh)) }
+            @let hits: Vec<Hit> = client.list(Request::Search {
+                query: query.into(), limit: 30, filter: filter(visit), at: None
+            })?;
             (card("Moments", html! {}, html! {
                 @if hits.is_empty() { (empty(Icon::SearchX, "Nothing was found", ADVICE)) }
                 ul #hits.rows { @for hit in &hits { (passage(hit)) } }

@@ -19,7 +19,7 @@ use super::timeline;
 use crate::actions::{Note, Reporter, action, done};
 use crate::frame::{Page, page, raw};
 use crate::parts::{
-    Finding, card, empty, field, icon, line, pager, popover, post, project_choice, when,
+    Finding, Hues, card, empty, field, icon, line, pager, popover, post, project_choice, when,
 };
 use crate::visit::Visit;
 
@@ -50,14 +50,22 @@ fn show(visit: &Visit) -> Result<Page> {
         events.iter().filter_map(Finding::of).collect(),
         visit.parse("at").ok(),
     );
+    let mut hues = Hues::default();
     let lines = html! {
-        @if session.utterances == 0 { (empty(Icon::AudioLines, "Nothing has been said yet", "Words appear here while the microphone is on.")) }
+        @if session.utterances == 0 {
+            (empty(Icon::AudioLines, "Nothing has been said yet",
+                "Words appear here while the microphone is on."))
+        }
         ol.transcript {
             @for event in &events {
                 @if let Event::Utterance(said) = event {
                     @let id = said.item.id;
-                    @let caught = html! { @for finding in findings.iter().filter(|finding| finding.utterance == id) { " " (finding.chip()) } };
-                    (line(&said.item, marked == Some(id.0), &format!("/pipeline/{}", id.0), caught))
+                    @let caught = html! {
+                        @for finding in findings.iter().filter(|finding| finding.utterance == id) {
+                            " " (finding.chip())
+                        }
+                    };
+                    (line(&said.item, &mut hues, marked == Some(id.0), &format!("/pipeline/{}", id.0), caught))
                 } @else if let Event::Gap(gap) = event {
                     li.gap { (icon(Icon::TriangleAlert)) (wording::gap(&gap.item)) }
                 }
@@ -75,13 +83,18 @@ fn show(visit: &Visit) -> Result<Page> {
     };
     let body = html! {
         @if session.source == "session" && session.state != SessionState::Ended { (under_way(session)) }
-        @if let Some(summary) = &session.summary { (card("Summary", html! {}, html! { p.padded dir="auto" { (summary) } })) }
+        @if let Some(summary) = &session.summary {
+            (card("Summary", html! {}, html! { p.padded dir="auto" { (summary) } }))
+        }
         div #transcript { (card("Transcript", exports, lines)) }
     };
-    let subtitle = html! { span { (when(session.at)) " · " (counted(session.utterances, "line")) } (timeline::tags(session)) };
+    let subtitle = html! {
+        span { (when(session.at)) " · " (counted(session.utterances, "line")) } (timeline::tags(session))
+    };
     let tools = html! {
         @if session.origin == Origin::Overheard {
-            (popover("describe", Icon::Pencil, "Details", &visit.path, fields(&visit.client, &session.setting)?, "Save"))
+            (popover("describe", Icon::Pencil, "Details", &visit.path, fields(&visit.client, &session.setting)?,
+                "Save"))
         }
         (post("/privacy/forget", ("session", &id.0.to_string()), "", html! { (icon(Icon::Trash2)) "Forget" }))
     };
@@ -93,9 +106,17 @@ fn show(visit: &Visit) -> Result<Page> {
 fn fields(client: &Client, setting: &Setting) -> Result<Markup> {
     let projects: Vec<Project> = client.list(Request::Projects)?;
     Ok(html! {
-        (field("What it is about, a line each", html! { textarea name="objectives" rows="3" autofocus { (setting.objectives.join("\n")) } }))
-        (field("Who is there", html! { input name="people" value=(setting.people.join(", ")) placeholder="Ana, Ben"; }))
-        (field("Project", html! { select name="project" { (project_choice(&projects, setting.project.as_deref(), "Tell from what is said")) } }))
+        (field("What it is about, a line each", html! {
+            textarea name="objectives" rows="3" autofocus { (setting.objectives.join("\n")) }
+        }))
+        (field("Who is there", html! {
+            input name="people" value=(setting.people.join(", ")) placeholder="Ana, Ben";
+        }))
+        (field("Project", html! {
+            select name="project" {
+                (project_choice(&projects, setting.project.as_deref(), "Tell from what is said"))
+            }
+        }))
     })
 }
 
@@ -127,7 +148,8 @@ pub fn under_way(session: &Session) -> Markup {
                 a href={ "/timeline/" (session.id.0) } { strong { (wording::title(session)) } }
                 @if is_paused { " is paused." } @else { " is under way." }
             }
-            (post("/switch", ("pause", if is_paused { "false" } else { "true" }), "small", if is_paused { "Resume" } else { "Pause" }))
+            (post("/switch", ("pause", if is_paused { "false" } else { "true" }), "small", if
+                is_paused { "Resume" } else { "Pause" }))
             (post("/session", ("end", "yes"), "small primary", "End the session"))
         }
     }
@@ -142,10 +164,10 @@ fn control(visit: &Visit, reporter: &Reporter) -> Result<Note> {
         visit,
         &Request::Session(SessionRequest::Start {
             setting: setting(visit),
+            listen: true,
             at: (&ZonedDateTime::now()).into(),
         }),
     )?;
-    reporter.run(visit, &Request::Hear { on: Some(true) })?;
     done("The session has begun.")
 }
 

@@ -1,5 +1,7 @@
 //! Every setting, drawn from the one list of them, and keys, which go to the keychain.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use axum::Router;
 use client::wording::sentence;
@@ -51,6 +53,26 @@ const SECTIONS: [(&str, &str, &[&str]); 5] = [
     ("system", "System", &[]),
 ];
 
+/// For the settings whose names do not read well as they are.
+const LABELS: [(&str, &str); 13] = [
+    ("url", "Address"),
+    ("llm", "Use language models"),
+    ("ui.port", "Dashboard port"),
+    ("pill.show", "Show the pill"),
+    ("pill.offset", "Place along the edge"),
+    ("shortcuts.notch", "Panel"),
+    ("pause_ms", "Pause that ends a sentence"),
+    ("voices", "Tell voices apart"),
+    ("retention_days", "Days to keep what was said"),
+    ("suggestion_days", "Days to keep a suggestion"),
+    (
+        "session_gap_minutes",
+        "Minutes of silence that end a session",
+    ),
+    ("review_hour", "Hour of the daily review"),
+    ("away_seconds", "Seconds until you count as away"),
+];
+
 pub fn routes() -> Router<Client> {
     Router::new()
         .route("/settings", page(show).merge(action(save)))
@@ -95,6 +117,7 @@ fn form(settings: &Settings, keys: &[&Key]) -> Result<Markup> {
         "" => "General",
         "ui" => "Look",
         "service" => "Hosted transcription",
+        other if role.is_some() => &format!("{} model", sentence(other)),
         other => &sentence(other),
     };
     let body = html! {
@@ -110,12 +133,14 @@ fn form(settings: &Settings, keys: &[&Key]) -> Result<Markup> {
 fn row(settings: &Settings, key: &Key) -> Result<Markup> {
     let (value, layer) = settings.get(key.name)?;
     let (name, value, is_fixed) = (key.name, value.to_string(), *layer == Layer::Environment);
-    let label = name.rsplit('.').next().unwrap_or(name).replace('_', " ");
-    let label = if ["url", "llm"].contains(&label.as_str()) {
-        label.to_uppercase()
-    } else {
-        sentence(&label)
-    };
+    let last = name.rsplit('.').next().unwrap_or(name);
+    let label = LABELS
+        .iter()
+        .find(|(known, _)| [name, last].contains(known));
+    let label = label.map_or_else(
+        || sentence(&last.replace('_', " ")),
+        |(_, label)| (*label).into(),
+    );
     let help = if is_fixed {
         format!("set by the variable `{}`", key.variable())
     } else {
@@ -130,20 +155,27 @@ fn row(settings: &Settings, key: &Key) -> Result<Markup> {
                 Kind::OneOf(choices) if name == "ui.accent" => {
                     div.swatches role="radiogroup" aria-labelledby={ (name) "-label" } {
                         @for choice in *choices {
-                            input.{ "accent-" (choice) } type="radio" name=(name) value=(choice) checked[*choice == value]
+                            input.{ "accent-" (choice) } type="radio" name=(name) value=(choice)
+                            checked[*choice == value]
                                 disabled[is_fixed] aria-label=(sentence(choice)) title=(sentence(choice));
                         }
                     }
                 }
                 Kind::OneOf(choices) => {
                     select id=(name) name=(name) disabled[is_fixed] {
-                        @for choice in *choices { option value=(choice) selected[*choice == value] { (sentence(choice)) } }
+                        @for choice in *choices {
+                            option value=(choice) selected[*choice == value] { (sentence(choice)) }
+                        }
                     }
                 }
                 Kind::Number(range) => {
-                    input id=(name) type="number" name=(name) value=(value) min=(range.start()) max=(range.end()) disabled[is_fixed];
+                    input id=(name) type="number" name=(name) value=(value) min=(range.start())
+                    max=(range.end()) disabled[is_fixed];
                 }
-                _ => { input id=(name) name=(name) value=(value) autocomplete="off" spellcheck="false" disabled[is_fixed]; }
+                _ => {
+                    input id=(name) name=(name) value=(value) autocomplete="off" spellcheck="false"
+                        disabled[is_fixed];
+                }
             }
         }
     })
@@ -182,10 +214,7 @@ fn save(visit: &Visit, reporter: &Reporter) -> Result<Note> {
     if changes.is_empty() {
         return done("Nothing has changed.");
     }
-    let consequences: Vec<_> = changes
-        .iter()
-        .filter_map(|(name, value)| consequence(name, (*value)?))
-        .collect();
+    let consequences = consequences(&visit.client.settings()?, &changes);
     if !consequences.is_empty() && visit.given("confirmed").is_none() {
         return confirm(consequences.join(" "), "Save");
     }
@@ -197,20 +226,42 @@ fn save(visit: &Visit, reporter: &Reporter) -> Result<Note> {
     done("Saved.")
 }
 
-/// For what deletes or sends something.
-fn consequence(name: &str, value: &str) -> Option<String> {
-    match name.rsplit('.').next()? {
-        "retention_days" => Some(format!(
-            "Whatever was said more than {value} days ago is deleted now, for good."
-        )),
-        "url" if name == "service.url" => Some(format!(
-            "Everything that the microphone hears will be sent to {value}."
-        )),
-        "provider" | "url" if value != "off" => Some(format!(
-            "From now on, what is said will be sent as text to {value}."
-        )),
-        _ => None,
+/// For what deletes something, or sends it off this machine.
+fn consequences(before: &Settings, changes: &[(&str, Option<&str>)]) -> Vec<String> {
+    let mut after = before.clone();
+    for key in KEYS {
+        if let Some((_, value)) = changes.iter().find(|(name, _)| *name == key.name) {
+            // What is wrong with a value is said when it is saved.
+            let _ = after.flag(key.name, value.unwrap_or(key.default));
+        }
     }
+    let warnings = |settings: &Settings| {
+        let (speech, retention) = (settings.speech(), settings.memory().retention_days);
+        let routes = Role::ALL
+            .into_iter()
+            .filter_map(|role| speech.llm.route(role));
+        let far = routes.filter(|route| route.provider.is_program() || !route.is_loopback());
+        far.map(|route| {
+            format!(
+                "From now on, what is said is sent as text to {} ({}).",
+                route.provider, route.address
+            )
+        })
+        .chain(
+            speech
+                .service
+                .iter()
+                .map(|service| format!("All speech will be sent to {}.", service.url)),
+        )
+        .chain(retention.map(|days| {
+            format!("Whatever was said more than {days} days ago is deleted now, for good.")
+        }))
+        .collect::<BTreeSet<_>>()
+    };
+    warnings(&after)
+        .difference(&warnings(before))
+        .cloned()
+        .collect()
 }
 
 fn store_key(visit: &Visit, reporter: &Reporter) -> Result<Note> {
@@ -235,6 +286,13 @@ fn store_key(visit: &Visit, reporter: &Reporter) -> Result<Note> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_what_leaves_the_machine_needs_a_yes() {
+        let settings = Settings::defaults().unwrap();
+        let count = |provider| consequences(&settings, &[("fast.provider", Some(provider))]).len();
+        assert_eq!(["ollama", "off", "groq"].map(count), [0, 0, 1]);
+    }
 
     #[test]
     fn every_setting_is_in_one_section() {

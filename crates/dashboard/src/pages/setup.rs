@@ -33,7 +33,9 @@ fn show(visit: &Visit) -> Result<Page> {
         }
         @if standings.last().is_some_and(|last| last.done) {
             a #ready.banner href="/" {
-                (icon(Icon::PartyPopper)) span { strong { "That is all." } " From now on the pill tells you when it catches a to-do." } (icon(Icon::ArrowRight))
+                (icon(Icon::PartyPopper)) span {
+                    strong { "That is all." } " From now on the pill tells you when it catches a to-do."
+                } (icon(Icon::ArrowRight))
             }
         }
     };
@@ -52,7 +54,7 @@ fn step(Standing { step, done, detail }: &Standing, is_next: bool, is_hearing: b
                 @if !done { p.muted { (step.purpose()) } }
                 @if let Some(detail) = detail { p.found { (message(detail)) } }
                 @if *step == Step::Voice && !done {
-                    details.aloud { summary { "Something to read aloud" } blockquote { (PASSAGE) } }
+                    details.aloud open { summary { "Something to read aloud" } blockquote { (PASSAGE) } }
                 }
                 @if is_waiting && !done {
                     p { "Now say: " strong { q { (FIRST_TODO) } } }
@@ -61,7 +63,9 @@ fn step(Standing { step, done, detail }: &Standing, is_next: bool, is_hearing: b
             }
             @if !done && !is_waiting {
                 form.row method="post" action="/setup" {
-                    @if *step == Step::Voice { input name="name" required placeholder="Your name" aria-label="Your name"; }
+                    @if *step == Step::Voice {
+                        input name="name" required placeholder="Your name" aria-label="Your name";
+                    }
                     button.primary[is_next] name="step" value=(spelling(step)) { (step.action()) }
                 }
             }

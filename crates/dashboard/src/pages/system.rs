@@ -8,7 +8,7 @@ use lucide_icons::Icon;
 use maud::{Markup, html};
 use protocol::{Check, Health, ModelState, Request, SpeechOptions};
 
-use crate::actions::{Note, Reporter, action, done};
+use crate::actions::{Note, Reporter, action, confirm, done};
 use crate::parts::{card, icon, message, post};
 use crate::visit::{Visit, spelling};
 
@@ -31,13 +31,19 @@ pub fn show(client: &Client) -> Result<Markup> {
         ("Hearken does not start by itself.", "Start at login")
     };
     Ok(html! {
-        (card("Login", post("/settings/login", ("on", &(!at_login).to_string()), "small", change), html! { p.padded.muted { (state) } }))
+        (card("Login", post("/settings/login", ("on", &(!at_login).to_string()), "small", change), html! {
+            p.padded.muted { (state) }
+        }))
         (card("Checks", post("/settings/doctor", ("run", "yes"), "small", "Run the checks"), html! {
             @if checks.is_empty() { p.padded.muted { "Tries the microphone, the models and the database." } }
             dl.facts {
                 @for check in &checks {
                     @let picture = if check.health == Health::Ok { Icon::CircleCheck } else { Icon::TriangleAlert };
-                    div { dt.(spelling(check.health)) { (icon(picture)) " " (sentence(&check.name)) } dd { (message(&check.detail)) } }
+                    div {
+                        dt.(spelling(check.health)) {
+                            (icon(picture)) " " (sentence(&check.name))
+                        } dd { (message(&check.detail)) }
+                    }
                 }
             }
         }))
@@ -74,6 +80,12 @@ fn model(visit: &Visit, reporter: &Reporter) -> Result<Note> {
             ..visit.client.settings()?.speech()
         })
     };
+    if let (Some(model), None) = (visit.given("remove"), visit.given("confirmed")) {
+        return confirm(
+            format!("Remove {model}? It is downloaded again when it is next needed."),
+            "Remove",
+        );
+    }
     let (request, outcome) = match visit.given("remove") {
         Some(model) => (
             Request::RemoveModel {

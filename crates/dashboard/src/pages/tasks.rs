@@ -65,13 +65,15 @@ fn show(visit: &Visit) -> Result<Page> {
     let body = html! {
         form.add method="post" action="/tasks" data-reset {
             input type="hidden" name="project" value=(visit.text("project"));
-            input name="text" required autocomplete="off" aria-label="A new to-do" placeholder="Add a to-do, such as: call Ana on Friday at 3";
+            input name="text" required autocomplete="off" aria-label="A new to-do"
+                placeholder="Add a to-do, such as: call Ana on Friday at 3";
             button.primary { (icon(Icon::Plus)) "Add" }
         }
         nav.tabs aria-label="Lists" {
             a href=(visit.with("shelf", "")) aria-current=[only.is_none().then_some("true")] { "Open" }
             @for shelf in Shelf::ALL {
-                a href=(visit.with("shelf", &spelling(shelf))) aria-current=[(only == Some(shelf)).then_some("true")] {
+                a href=(visit.with("shelf", &spelling(shelf)))
+                aria-current=[(only == Some(shelf)).then_some("true")] {
                     (about(shelf).0) span.count { (overview.count(shelf)) }
                 }
             }
@@ -82,13 +84,17 @@ fn show(visit: &Visit) -> Result<Page> {
             @let (title, picture, advice) = about(shelf);
             @if !tasks.is_empty() || only.is_some() || shelf == Shelf::Todo {
                 div id={ "shelf-" (spelling(shelf)) } {
-                    (card(title, html! { @if shelf == Shelf::Review { a href="/review" { "Review in bulk" } } }, html! {
+                    (card(title, html! {
+                        @if shelf == Shelf::Review { a href="/review" { "Review in bulk" } }
+                    }, html! {
                         @if tasks.is_empty() { (empty(picture, "Nothing here", advice)) }
                         (list(&spelling(shelf), &tasks, Style::Full))
                         @if only.is_some() {
                             (pager(visit, page, has_more))
                         } @else if has_more {
-                            a.onward href=(visit.with("shelf", &spelling(shelf))) { span { "All " (overview.count(shelf)) } (icon(Icon::ChevronRight)) }
+                            a.onward href=(visit.with("shelf", &spelling(shelf))) {
+                                span { "All " (overview.count(shelf)) } (icon(Icon::ChevronRight))
+                            }
                         }
                     }))
                 }
@@ -114,7 +120,7 @@ fn about(shelf: Shelf) -> (&'static str, Icon, &'static str) {
             "What other people promise to do is listed here.",
         ),
         Shelf::Review => (
-            "Suggestions",
+            "To review",
             Icon::Inbox,
             "What Hearken is less sure of waits here.",
         ),
@@ -141,7 +147,8 @@ fn row(task: &Task, style: Style) -> Markup {
             @if style == Style::Selectable {
                 input type="checkbox" form="bulk" name="id" value=(id) aria-label={ "Select " (title) };
             } @else if is_open {
-                button.tick name="complete" value=(id) title="Complete" aria-label={ "Complete " (title) } { (icon(Icon::Check)) }
+                button.tick name="complete" value=(id) title="Complete"
+                    aria-label={ "Complete " (title) } { (icon(Icon::Check)) }
             } @else {
                 (icon(if task.status == TaskStatus::Done { Icon::CircleCheck } else { Icon::CircleX }))
             }
@@ -161,7 +168,9 @@ fn tags(task: &Task) -> Markup {
             @if let Some((due, is_late)) = wording::due(task, today()) {
                 span.tag.due.late[is_late] { (icon(Icon::CalendarClock)) (sentence(&due)) }
             }
-            @if let Some(owner) = task.owner.as_ref().filter(|owner| *owner != ME) { (tag(Icon::User, sentence(owner))) }
+            @if let Some(owner) = task.owner.as_ref().filter(|owner| *owner != ME) {
+                (tag(Icon::User, sentence(owner)))
+            }
             (project_tag(&task.project))
             @if task.missed && task.shelf == Shelf::Review { (tag(Icon::Moon, "While you were away")) }
             @if task.source.origin == Origin::Content { (tag(Icon::Bot, "From another program")) }
@@ -182,7 +191,10 @@ fn quote(source: &Source) -> Markup {
 fn buttons(task: &Task, with_edit: bool) -> Markup {
     let (id, title) = (task.id.0, &task.title);
     let button = |name: &str, style: &str| {
-        html! { button class=(style) name=(name) value=(id) aria-label={ (sentence(name)) " " (title) } { (sentence(name)) } }
+        html! {
+            button class=(style) name=(name) value=(id)
+            aria-label={ (sentence(name)) " " (title) } { (sentence(name)) }
+        }
     };
     html! {
         div.buttons {
@@ -220,13 +232,17 @@ fn show_one(visit: &Visit) -> Result<Page> {
             (field("Due on", html! { input type="date" name="date" value=[date]; }))
             (field("At", html! { input type="time" name="time" value=[time]; }))
             (field("Whose", html! { input name="owner" value=[&task.owner] placeholder="me, we or a name"; }))
-            (field("Project", html! { select name="project" { (project_choice(&projects, task.project.as_deref(), "None")) } }))
+            (field("Project", html! {
+                select name="project" { (project_choice(&projects, task.project.as_deref(), "None")) }
+            }))
             div.wide.row.end { a.button href="/tasks" { "Cancel" } button.primary { "Save" } }
         }
     };
     let body = html! {
         (card("Edit", html! {}, form))
-        (card("Where it came from", html! { a href={ "/pipeline/" (task.source.utterance.0) } { "How it was caught" } }, html! {
+        (card("Where it came from", html! {
+            a href={ "/pipeline/" (task.source.utterance.0) } { "How it was caught" }
+        }, html! {
             div.padded {
                 (quote(&task.source))
                 @if let Some(later) = &task.changed_by { p.muted { "Then changed by:" } (quote(later)) }

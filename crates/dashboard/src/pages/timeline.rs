@@ -34,8 +34,15 @@ fn show(visit: &Visit) -> Result<Page> {
         session.at.wall().date()
     });
     let body = html! {
-        @if sessions.is_empty() {
-            section.card { (empty(Icon::CalendarDays, "No sessions yet", "Switch the microphone on, or drop a recording on this page.")) }
+        @if sessions.is_empty() && (person.is_some() || visit.given("project").is_some()) {
+            section.card {
+                (empty(Icon::CalendarDays, "No session matches", html! { a href="/timeline" { "Show all" } }))
+            }
+        } @else if sessions.is_empty() {
+            section.card {
+                (empty(Icon::CalendarDays, "No sessions yet",
+                    "Switch the microphone on, or drop a recording on this page."))
+            }
         }
         @for sessions in sessions.chunk_by(|first, second| day(first) == day(second)) {
             (card(&sentence(&wording::day(day(&sessions[0]), wording::today())), html! {}, html! {

@@ -12,7 +12,9 @@ use protocol::{Browse, Event, Glance, Overview, Request, Shelf, Status, Task, Ut
 use super::{session, tasks};
 use crate::actions::{Note, Reporter, action, done};
 use crate::frame::{Page, page};
-use crate::parts::{Finding, card, clock, empty, icon, import_button, line, message, moment, post};
+use crate::parts::{
+    Finding, Hues, card, clock, empty, icon, import_button, line, message, moment, post,
+};
 use crate::visit::Visit;
 
 pub fn routes() -> Router<Client> {
@@ -74,17 +76,23 @@ fn show(visit: &Visit) -> Result<Page> {
 }
 
 fn transcript(heard: &[Utterance], glance: &Glance) -> Markup {
+    let mut hues = Hues::default();
     html! {
         div #scroll.scroll tabindex="0" role="log" aria-label="What was said today" {
             div {
                 @if heard.is_empty() && glance.hearing {
                     (empty(Icon::AudioLines, "Listening", "Say something, and it appears here as you speak."))
                 } @else if heard.is_empty() {
-                    (empty(Icon::MicOff, "Nothing has been heard today", "Switch the microphone on, or drop a recording on this page."))
-                    div.row.centre { (post("/switch", ("hear", "true"), "primary", html! { (icon(Icon::Mic)) "Start listening" })) }
+                    (empty(Icon::MicOff, "Nothing has been heard today",
+                        "Switch the microphone on, or drop a recording on this page."))
+                    div.row.centre {
+                        (post("/switch", ("hear", "true"), "primary", html! {
+                            (icon(Icon::Mic)) "Start listening"
+                        }))
+                    }
                 }
                 ol #heard.transcript {
-                    @for utterance in heard { (line(utterance, false, &moment(utterance.id), html! {})) }
+                    @for utterance in heard { (line(utterance, &mut hues, false, &moment(utterance.id), html! {})) }
                 }
                 p #words.words data-keep aria-hidden="true" {}
             }
@@ -100,11 +108,17 @@ fn waiting(overview: &Overview, next: &[Task]) -> Markup {
         }
         (tasks::list("next", next, tasks::Style::Brief))
         @if review > 0 {
-            a #to-review.onward href="/review" { (icon(Icon::Inbox)) span { (counted(review, "suggestion")) " to review" } (icon(Icon::ChevronRight)) }
+            a #to-review.onward href="/review" {
+                (icon(Icon::Inbox)) span {
+                    (counted(review, "suggestion")) " to review"
+                } (icon(Icon::ChevronRight))
+            }
         }
         @if others > 0 {
             a #to-waiting.onward href="/tasks?shelf=waiting" {
-                (icon(Icon::Hourglass)) span { "Waiting on others for " (counted(others, "thing")) } (icon(Icon::ChevronRight))
+                (icon(Icon::Hourglass)) span {
+                    "Waiting on others for " (counted(others, "thing"))
+                } (icon(Icon::ChevronRight))
             }
         }
     }

@@ -60,7 +60,9 @@ fn show(visit: &Visit) -> Result<Page> {
         } @else if !projects.is_empty() {
             (card("Pages", html! {}, html! {
                 @for Project { key, .. } in &projects {
-                    a.onward href=(visit.with("project", key)) { (icon(Icon::FileText)) span { (key) } (icon(Icon::ChevronRight)) }
+                    a.onward href=(visit.with("project", key)) {
+                        (icon(Icon::FileText)) span { (key) } (icon(Icon::ChevronRight))
+                    }
                 }
             }))
         }
@@ -82,13 +84,19 @@ fn explorer(source: &str) -> Markup {
                 }
             }
             div.stage {
-                canvas tabindex="0" role="application" aria-label="The graph. Arrow keys pan it, plus and minus zoom, and 0 fits it." {}
+                canvas tabindex="0" role="application"
+                    aria-label="The graph. Arrow keys pan it, plus and minus zoom, and 0 fits it." {}
                 div.zoom {
-                    @for (key, picture, label) in [("+", Icon::Plus, "Zoom in"), ("-", Icon::Minus, "Zoom out"), ("0", Icon::Scan, "Fit")] {
+                    @for (key, picture, label) in
+                        [("+", Icon::Plus, "Zoom in"), ("-", Icon::Minus, "Zoom out"),
+                            ("0", Icon::Scan, "Fit")] {
                         button.square data-key=(key) aria-label=(label) title=(label) { (icon(picture)) }
                     }
                 }
-                div #graph-empty hidden { (empty(Icon::Waypoints, "Nothing is known yet", "Decisions and facts appear here as they are said.")) }
+                div #graph-empty hidden {
+                    (empty(Icon::Waypoints, "Nothing is known yet",
+                        "Decisions and facts appear here as they are said."))
+                }
             }
             div #graph-panel.panel {}
         }
@@ -147,7 +155,9 @@ fn edit(visit: &Visit) -> Result<Page> {
             input type="hidden" name="before" value=(text);
             // A browser drops one line break at the start.
             textarea name="after" aria-label="The page, in Markdown" autofocus { "\n" (text) }
-            div.row.end { a.button href=(address("/world", &[("project", &key)])) { "Cancel" } button.primary { "Save" } }
+            div.row.end {
+                a.button href=(address("/world", &[("project", &key)])) { "Cancel" } button.primary { "Save" }
+            }
         }
     };
     Ok(Page::new(format!("Edit {key}"), body)

@@ -84,10 +84,19 @@ impl Screen {
     /// Moves and resizes it in one step, so that no frame shows only one of the two.
     pub fn place(&self, window: &Window, Area { corner, size }: Area) {
         let pixels = |points: f32| (f64::from(points) * window.scale_factor()).round() as i32;
-        let ([x, y], [width, height]) = (corner.map(pixels), size.map(|points| pixels(points) as u32));
-        let area = ConfigureWindowAux::new().x(x).y(y).width(width).height(height).stack_mode(StackMode::ABOVE);
+        let ([x, y], [width, height]) =
+            (corner.map(pixels), size.map(|points| pixels(points) as u32));
+        let area = ConfigureWindowAux::new()
+            .x(x)
+            .y(y)
+            .width(width)
+            .height(height)
+            .stack_mode(StackMode::ABOVE);
         // If the server has gone, so has the window.
-        let _ = self.server.configure_window(u64::from(window.id()) as u32, &area).map(|sent| sent.check());
+        let _ = self
+            .server
+            .configure_window(u64::from(window.id()) as u32, &area)
+            .map(|sent| sent.check());
     }
 
     /// Asks for a blur behind the window, which KWin gives.

@@ -129,7 +129,8 @@ pub enum UserCommand {
         #[arg(required = true)]
         query: Vec<String>,
         /// The most hits to show
-        #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+        #[arg(long, value_name = "N", default_value_t = 10, value_parser =
+            clap::value_parser!(u32).range(1..=100_000))]
         limit: u32,
         #[command(flatten)]
         filter: Filter,

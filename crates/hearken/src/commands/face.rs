@@ -55,6 +55,13 @@ impl Shell<'_> {
         })
     }
 
+    /// For a command that opens the microphone.
+    pub(super) fn show_pill(&self) -> Result<()> {
+        Connection::open(&self.home)?;
+        let desktop = desktop::variables();
+        self.client().ask(&Request::ShowPill { desktop }).map(drop)
+    }
+
     /// Has Hearken stay running, with its pill, and with the senses as they are.
     pub(super) fn settle(&self) -> Result<()> {
         Connection::open(&self.home)?;

@@ -45,6 +45,9 @@ impl Shell<'_> {
             at,
             options: self.options(speech)?,
         };
+        if stream.is_none() {
+            self.show_pill()?;
+        }
         let mut connection = Connection::open(&self.home)?;
         let socket = Arc::new(connection.send(&request)?);
         if stream.is_some() {

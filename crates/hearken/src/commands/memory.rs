@@ -172,6 +172,7 @@ impl Shell<'_> {
                 if file.is_none() {
                     self.view
                         .note("Speak in your usual voice until the bar is full.");
+                    self.show_pill()?;
                 }
                 let file = file
                     .map(|file| files::resolve(&file).with_context(|| file.display().to_string()))
@@ -203,6 +204,7 @@ impl Shell<'_> {
             Sessions::List => SessionRequest::List,
             Sessions::Show { id } => SessionRequest::Show { id: SessionId(id) },
             Sessions::Start(setting) => SessionRequest::Start {
+                listen: false,
                 setting: setting.into(),
                 at: (&jiff::ZonedDateTime::now()).into(),
             },

@@ -48,6 +48,7 @@ impl Shell<'_> {
         let mut name = String::new();
         match step {
             Step::Voice => {
+                self.show_pill()?;
                 name = answer("Your name:")?;
                 eprintln!("Read this aloud until the bar is full:\n\n{PASSAGE}\n");
             }

@@ -1,7 +1,7 @@
--- Puts what the user has said of a task in place of what was heard.
+-- Puts what the user has changed in a task in place of what was heard.
 UPDATE tasks SET
-    title = edit ->> 'title',
-    owner = edit ->> 'owner',
-    due = edit ->> 'due',
-    project = (SELECT key FROM projects WHERE key = edit ->> 'project')
+    title = coalesce(edit ->> 'title', title),
+    owner = iif(edit -> 'owner' IS NULL, owner, edit ->> 'owner'),
+    due = iif(edit -> 'due' IS NULL, due, edit ->> 'due'),
+    project = iif(edit -> 'project' IS NULL, project, (SELECT key FROM projects WHERE key = edit ->> 'project'))
 WHERE id = ? AND edit IS NOT NULL

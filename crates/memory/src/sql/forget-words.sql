@@ -12,4 +12,5 @@ WHERE holds(objectives) OR holds(people);
 UPDATE sessions SET source = 'a file' WHERE kind = 'file' AND NOT is_open AND holds(source);
 DELETE FROM exchanges WHERE holds(prompt) OR holds(reply) OR holds(failure);
 INSERT INTO stale SELECT 'task', id FROM tasks WHERE holds(edit ->> 'title') OR holds(edit ->> 'owner');
-UPDATE tasks SET edit = NULL WHERE holds(edit ->> 'title') OR holds(edit ->> 'owner');
+UPDATE tasks SET edit = json_remove(edit, '$.title') WHERE holds(edit ->> 'title');
+UPDATE tasks SET edit = json_remove(edit, '$.owner') WHERE holds(edit ->> 'owner');

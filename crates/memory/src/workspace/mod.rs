@@ -66,7 +66,8 @@ impl Workspace {
         };
         if !self.folder.exists() && !stamps.is_empty() {
             // The whole folder was moved away, which is no wish to forget all that is in it.
-            let again = "INSERT INTO stale SELECT 'page', path FROM pages; DELETE FROM pages; DELETE FROM sessions WHERE kind = 'note'";
+            let again = "INSERT INTO stale SELECT 'page', path FROM pages;
+                DELETE FROM pages; DELETE FROM sessions WHERE kind = 'note'";
             store
                 .lock()
                 .write(|batch| Ok(batch.connection.execute_batch(again)?))?;

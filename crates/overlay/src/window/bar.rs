@@ -29,6 +29,7 @@ pub fn show(ui: &mut Ui, rect: Rect, opens_upwards: bool, face: &mut Face, palet
     let (picture, colour) = match glance.activity {
         Activity::Idle => (None, palette.muted),
         Activity::Listening | Activity::Transcribing => (None, palette.text),
+        Activity::Silent => (None, palette.warning),
         Activity::Thinking => (Some(Icon::Sparkles), palette.text),
         Activity::Speaking => (Some(Icon::Volume2), palette.text),
         Activity::Working => (Some(Icon::Cog), palette.text),
@@ -70,6 +71,7 @@ pub fn show(ui: &mut Ui, rect: Rect, opens_upwards: bool, face: &mut Face, palet
         }
         let mode = glance.mode;
         if Button::new(mode.label())
+            .repeating()
             .name(format!("Mode: {}", mode.label()))
             .show(ui, palette)
         {

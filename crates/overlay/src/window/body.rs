@@ -25,6 +25,13 @@ const TABS: [(Tab, Icon, &str); 2] = [
     (Tab::Settings, Icon::Settings, "Settings"),
 ];
 
+enum Part {
+    Panel,
+    Tasks,
+    Toast,
+    Caption,
+}
+
 #[derive(Default)]
 pub struct Body {
     tab: Tab,
@@ -32,21 +39,31 @@ pub struct Body {
 }
 
 impl Body {
-    /// Whatever comes and goes by itself is last, so that it moves no button.
-    pub fn show(&mut self, ui: &mut Ui, face: &mut Face, palette: &Palette) {
-        if face.panel.is_open() {
-            self.panel(ui, face, palette);
-        } else {
+    /// Whatever comes and goes by itself is farthest from the bar, so that it moves no button.
+    pub fn show(&mut self, ui: &mut Ui, is_upwards: bool, face: &mut Face, palette: &Palette) {
+        if !face.panel.is_open() {
             self.tab = Tab::Home;
         }
-        if face.glance.mode == PillMode::Tasks && self.tab == Tab::Home {
-            section(ui, "tasks", palette, |ui| tasks::show(ui, face, palette));
+        let mut parts = [Part::Panel, Part::Tasks, Part::Toast, Part::Caption];
+        if is_upwards {
+            parts.reverse();
         }
-        if face.toasts.shown().is_some() {
-            section(ui, "toast", palette, |ui| toast(ui, face, palette));
-        }
-        if !face.caption.text().is_empty() {
-            section(ui, "caption", palette, |ui| caption(ui, face, palette));
+        for part in parts {
+            match part {
+                Part::Panel if face.panel.is_open() => {
+                    section(ui, "panel", palette, |ui| self.panel(ui, face, palette))
+                }
+                Part::Tasks if face.glance.mode == PillMode::Tasks && self.tab == Tab::Home => {
+                    section(ui, "tasks", palette, |ui| tasks::show(ui, face, palette));
+                }
+                Part::Toast if face.toasts.shown().is_some() => {
+                    section(ui, "toast", palette, |ui| toast(ui, face, palette))
+                }
+                Part::Caption if !face.caption.text().is_empty() => {
+                    section(ui, "caption", palette, |ui| caption(ui, face, palette))
+                }
+                _ => {}
+            }
         }
     }
 

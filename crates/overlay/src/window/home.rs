@@ -54,6 +54,16 @@ impl Home {
             );
         }
         modes(ui, face, palette);
+        if matches!(
+            face.glance.mode,
+            PillMode::Search | PillMode::Code | PillMode::Call
+        ) {
+            widgets::small(
+                ui,
+                "For now, this mode works as Ambient does.",
+                palette.muted,
+            );
+        }
         widgets::rule(ui, palette);
         if let Some(session) = &face.lists.overview.session {
             under_way(ui, session, face, palette);
@@ -210,7 +220,8 @@ impl Draft {
                     .tone(Tone::Strong)
                     .show(ui, palette)
                 {
-                    face.errands.run(Errand::StartSession(self.setting.clone()));
+                    face.errands
+                        .run(Errand::start_session(self.setting.clone()));
                     is_over = true;
                 }
                 is_over |= Button::new("Cancel").tone(Tone::Quiet).show(ui, palette);

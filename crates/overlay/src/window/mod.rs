@@ -132,7 +132,8 @@ impl eframe::App for Pill {
             Rect::from_min_size(corner, vec2(WIDTH - 2.0 * PADDING, 2000.0)),
         ));
         if carried.is_none() {
-            self.body.show(&mut body, &mut self.face, &palette);
+            self.body
+                .show(&mut body, is_upwards, &mut self.face, &palette);
         }
         let size = match body.min_rect().height() {
             0.0 => BAR,
@@ -261,7 +262,13 @@ impl Pill {
 
     fn place(&mut self, context: &egui::Context, card: Rect) {
         if self.placed.replace(card) != Some(card) {
-            self.screen.place(&self.window, Area { corner: card.min.into(), size: card.size().into() });
+            self.screen.place(
+                &self.window,
+                Area {
+                    corner: card.min.into(),
+                    size: card.size().into(),
+                },
+            );
             context.request_repaint();
         }
     }

@@ -79,6 +79,7 @@ pub fn install(context: &Context) {
             .insert(0, name.into());
     }
     context.set_fonts(fonts);
+    context.options_mut(|options| options.input_options.max_double_click_delay = 0.5);
     context.all_styles_mut(|style| {
         style.spacing.item_spacing = vec2(6.0, 6.0);
         style.interaction.selectable_labels = false;

@@ -26,6 +26,7 @@ pub struct Button<'a> {
     name: String,
     tone: Tone,
     width: f32,
+    repeats: bool,
 }
 
 impl<'a> Button<'a> {
@@ -36,6 +37,7 @@ impl<'a> Button<'a> {
             name: text.into(),
             tone: Tone::Plain,
             width: HEIGHT,
+            repeats: false,
         }
     }
 
@@ -67,6 +69,14 @@ impl<'a> Button<'a> {
             self.tone(Tone::Chosen)
         } else {
             self
+        }
+    }
+
+    /// Each click of a double click counts.
+    pub fn repeating(self) -> Self {
+        Self {
+            repeats: true,
+            ..self
         }
     }
 
@@ -116,7 +126,9 @@ impl<'a> Button<'a> {
             );
         }
         painter.galley(start + vec2(before, -text.size().y / 2.0), text, ink);
+        // A row or a toast that has just taken the place of another must not get the second click.
         response.clicked()
+            && (self.repeats || !response.double_clicked() && !response.triple_clicked())
     }
 }
 

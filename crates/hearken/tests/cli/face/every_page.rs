@@ -12,7 +12,8 @@ const MARKUP: &str = "<img src=x id=smuggled onerror=alert(1)>\"'</textarea>";
 
 /// Something on every page, with markup in whatever the user or a model wrote.
 fn furnished() -> Result<(ModelServer, Product)> {
-    let notes = json!({"summary": MARKUP, "todos": [], "decisions": [], "facts": [], "entities": [], "relations": []});
+    let notes = json!({"summary": MARKUP, "todos": [], "decisions": [], "facts": [], "entities": [],
+        "relations": []});
     let server = ModelServer::start(move |_| Answer::text(&notes))?;
     let product = server.serve(hearken());
     product.json(&["projects", "add", "--key", "apollo", "--about", MARKUP])?;
@@ -92,7 +93,12 @@ fn crawl(site: &Site) -> Result<Vec<(String, bool)>> {
         }
         let (status, answer) = request(site, &format!("GET {address}"), &[&host, &cookie])?;
         // A form's address need not be a page.
-        assert!(status < 400 || status == 405 || ["/nowhere", "/world/edit"].contains(&address.as_str()), "{address}: {status}");
+        assert!(
+            status < 400
+                || status == 405
+                || ["/nowhere", "/world/edit"].contains(&address.as_str()),
+            "{address}: {status}"
+        );
         let is_page = answer.contains("<!DOCTYPE") && address != "/frame" && status != 400;
         for attribute in ["href=\"/", "action=\"/", "src=\"/", "source=\"/"]
             .iter()
@@ -164,7 +170,8 @@ fn inspect(browser: &Browser, address: &str, is_dark: bool) -> Result<bool> {
     browser.go(address)?;
     browser.wait_until("!document.querySelector('#graph-panel:empty')")?;
     assert_eq!(browser.violations()?, [""; 0], "{address}");
-    let faults = "return [document.getElementById('smuggled') && 'markup', document.documentElement.scrollWidth > innerWidth && 'too wide',
+    let faults = "return [document.getElementById('smuggled') && 'markup',
+        document.documentElement.scrollWidth > innerWidth && 'too wide',
         performance.getEntriesByType('resource').find(({ name }) => !name.startsWith(location.origin))?.name].filter(Boolean)";
     assert_eq!(browser.script(faults, &[])?, json!([]), "{address}");
     let errors = browser.errors()?;

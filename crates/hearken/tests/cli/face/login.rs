@@ -37,6 +37,17 @@ fn the_login_item_runs_hearken_and_is_removed_whole() -> Result<()> {
 }
 
 #[test]
+fn a_microphone_that_was_last_seen_off_stays_off() -> Result<()> {
+    let sound = SoundServer::start()?;
+    let product = sound.serve(hearken());
+    for command in ["mic on", "stop", "ui --print-url", "stop", "start"] {
+        product.json(&command.split(' ').collect::<Vec<_>>())?;
+    }
+    assert_eq!(product.status()?["senses"]["microphone"]["state"], "off");
+    Ok(())
+}
+
+#[test]
 fn the_mode_outlasts_a_restart_and_needs_no_desktop() -> Result<()> {
     let product = hearken();
     assert_eq!(printed(&product, &["mode"]), "ambient\n");

@@ -83,6 +83,34 @@ fn a_to_do_is_added_edited_approved_and_dismissed() -> Result<()> {
 }
 
 #[test]
+fn words_that_were_typed_into_a_title_can_be_forgotten() -> Result<()> {
+    let product = hearken();
+    tell(&product, AT, "I need to call the plumber.", &[]);
+    let browser = Browser::open(&product)?;
+    browser.go("/tasks/1")?;
+    browser.fill("Title", &format!("Call the plumber, Mr Quokka{ENTER}"))?;
+    until(
+        &product,
+        &["tasks"],
+        "title",
+        &["Call the plumber, Mr Quokka"],
+    )?;
+
+    browser.go("/tasks/1")?;
+    assert_eq!(
+        column(
+            &product,
+            &["forget", "--phrase", "quokka", "--yes"],
+            "tasks"
+        ),
+        ["1"]
+    );
+    browser.wait_until("document.querySelector('h1').innerText === 'Call the plumber'")?;
+    assert_eq!(crate::forgetting::traces(&product, "quokka"), [""; 0]);
+    Ok(())
+}
+
+#[test]
 fn the_review_is_done_in_bulk_and_by_keyboard_alone() -> Result<()> {
     let product = hearken();
     let browser = Browser::open(&product)?;
@@ -109,8 +137,8 @@ fn the_review_is_done_in_bulk_and_by_keyboard_alone() -> Result<()> {
     tab_to("Approve selected")?;
     browser.keys(ENTER)?;
     until(&product, &["tasks"], "shelf", &["review", "todo", "todo"])?;
-    browser.click("Dismiss all 1")?;
     browser.click("Dismiss all")?;
+    browser.click("Dismiss them")?;
     browser.wait_for("main", "All clear")
 }
 
@@ -168,7 +196,12 @@ fn a_project_is_added_and_its_page_edited() -> Result<()> {
     browser.click("Projects")?;
     browser.click("Add a project")?;
     browser.fill("Name", "garden")?;
+    browser.fill("Also called", "the yard")?;
     browser.click("Add")?;
+    browser.click("Edit")?;
+    browser.fill("Also called", "")?;
+    browser.click("Save")?;
+    until(&product, &["projects"], "aliases", &["[]"])?;
     browser.click("garden")?;
     browser.wait_for(".prose", "garden")?;
     browser.click("Edit")?;
@@ -200,7 +233,8 @@ fn the_graph_pans_zooms_filters_and_leads_to_the_source() -> Result<()> {
         browser.script(script, &[])
     };
     let mouse = |kind: &str, x: u32| {
-        let event = json!({"type": kind, "x": x, "y": 230, "button": "left", "buttons": 1, "deltaX": 0, "deltaY": -200});
+        let event = json!({"type": kind, "x": x, "y": 230, "button": "left", "buttons": 1, "deltaX": 0,
+            "deltaY": -200});
         browser.devtools("Input.dispatchMouseEvent", event)
     };
     let before = picture()?;
@@ -230,7 +264,8 @@ fn the_graph_pans_zooms_filters_and_leads_to_the_source() -> Result<()> {
 
 #[test]
 fn the_pipeline_shows_the_timings_and_the_exact_exchange() -> Result<()> {
-    let reply = json!({"summary": "A call is due.", "todos": [], "decisions": [], "facts": [], "entities": [], "relations": []});
+    let reply = json!({"summary": "A call is due.", "todos": [], "decisions": [], "facts": [], "entities": [],
+        "relations": []});
     let server = ModelServer::answering([Answer::text(&reply)])?;
     let product = server.serve(hearken());
     write_wav(&product.file("note.wav"), &say(REMINDER))?;

@@ -116,7 +116,7 @@ fn a_spoken_to_do_shows_as_words_and_then_as_a_toast() -> Result<()> {
     speaker.wait()?;
 
     sound.control(&["set-source-mute", "mic", "1"])?;
-    pill.wait_for("Error")?;
+    pill.wait_for("No sound")?;
     pill.press("Switch the microphone off")?;
     until_microphone(&product, "off")?;
     pill.wait_for("Idle")
@@ -177,8 +177,11 @@ fn tasks_mode_lists_and_approves_in_place() -> Result<()> {
     pill.press("Approve Buy stamps")?;
     until(&product, &["tasks"], "kept", &["true", "true"])?;
     pill.press("Complete Pay the rent")?;
+    desktop.input("sleep 0.15 click 1")?;
     until(&product, &["tasks"], "title", &["Buy stamps"])?;
-    pill.wait_until_gone("Pay the rent")
+    pill.wait_until_gone("Pay the rent")?;
+    assert_eq!(column(&product, &["tasks"], "title"), ["Buy stamps"]);
+    Ok(())
 }
 
 #[test]
@@ -208,5 +211,14 @@ fn a_session_is_set_up_paused_and_ended() -> Result<()> {
     pill.press("Resume")?;
     until_microphone(&product, "listening")?;
     pill.press("End the session")?;
-    until(&product, &["session"], "state", &["ended", "ended"])
+    until(&product, &["session"], "state", &["ended", "ended"])?;
+    until_microphone(&product, "off")
+}
+
+#[test]
+fn listening_in_a_terminal_shows_too() -> Result<()> {
+    let (desktop, sound) = (Desktop::start()?, SoundServer::start()?);
+    let product = desktop.serve(sound.serve(hearken()))?;
+    let _listening = product.spawn(&["listen"])?;
+    Pill::find(&desktop)?.wait_for("Switch the microphone off")
 }
