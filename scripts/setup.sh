@@ -100,6 +100,7 @@ need_desktop() {
   local libraries=/usr/lib/$HOSTTYPE-linux-gnu
   need chromium:chromium chromedriver:chromium-driver Xvfb:xvfb openbox:openbox xcompmgr:xcompmgr \
     xprop:x11-utils xdotool:xdotool dbus-daemon:dbus dunst:dunst gnome-keyring-daemon:gnome-keyring \
+    xterm:xterm xclip:xclip zenity:zenity setxkbmap:x11-xkb-utils sway:sway foot:foot \
     /usr/libexec/at-spi-bus-launcher:at-spi2-core "$libraries/dri/swrast_dri.so:libgl1-mesa-dri" \
     "$libraries/libGL.so.1:libgl1" "$libraries/libxkbcommon-x11.so.0:libxkbcommon-x11-0" \
     "$libraries/libXcursor.so.1:libxcursor1" "$libraries/libXi.so.6:libxi6"

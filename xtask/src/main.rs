@@ -7,6 +7,7 @@ mod face;
 mod lab;
 mod peers;
 mod score;
+mod talk;
 mod understanding;
 mod voices;
 
@@ -39,6 +40,9 @@ enum Chore {
         /// Leave the tuning part out, to choose thresholds on it
         #[arg(long)]
         hold_out: bool,
+        /// Train the model of commands and slips of the tongue instead
+        #[arg(long, conflicts_with = "hold_out")]
+        talk: bool,
     },
 }
 
@@ -48,6 +52,7 @@ enum Subject {
     Voices,
     Speech,
     Face,
+    Talk,
 }
 
 #[derive(Args)]
@@ -73,6 +78,9 @@ pub struct Options {
     /// Use only every Nth clip
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
     every: u8,
+    /// Judge `talk` on the data that is kept for tuning, and show each miss
+    #[arg(long)]
+    tuning: bool,
     /// Leave the peers out
     #[arg(long)]
     alone: bool,
@@ -109,6 +117,11 @@ enum Part {
     Pages,
     Graph,
     Pill,
+    Cleaning,
+    Shortcuts,
+    Wake,
+    Dictation,
+    Replies,
 }
 
 type Measure = fn(&mut Lab) -> Result<()>;
@@ -132,14 +145,41 @@ const QUALITY: &[(Part, Measure)] = &[
 ];
 
 fn main() -> Result<()> {
-    let (options, for_speech, for_understanding, for_face, for_voices) = match Chore::parse() {
-        Chore::Bench(options) => (options, SPEED, understanding::SPEED, face::SPEED, false),
-        Chore::Eval(options) => (options, QUALITY, understanding::QUALITY, &[][..], true),
-        Chore::Screenshots { program } => {
-            return face::screenshots(&chosen(program.as_deref())?, &root().join("docs/images"));
-        }
-        Chore::Train { data, hold_out } => return train(&data.shared, hold_out),
-    };
+    let (options, for_speech, for_understanding, for_face, for_talk, for_voices) =
+        match Chore::parse() {
+            Chore::Bench(options) => (
+                options,
+                SPEED,
+                understanding::SPEED,
+                face::SPEED,
+                talk::SPEED,
+                false,
+            ),
+            Chore::Eval(options) => (
+                options,
+                QUALITY,
+                understanding::QUALITY,
+                &[][..],
+                talk::QUALITY,
+                true,
+            ),
+            Chore::Screenshots { program } => {
+                return face::screenshots(
+                    &chosen(program.as_deref())?,
+                    &root().join("docs/images"),
+                );
+            }
+            Chore::Train {
+                data, talk: true, ..
+            } => {
+                let (workshop, weights) = (
+                    root().join("target/minilm"),
+                    root().join("crates/language/talk.bin"),
+                );
+                return trainer::train_talk(&data.shared, &workshop, &weights);
+            }
+            Chore::Train { data, hold_out, .. } => return train(&data.shared, hold_out),
+        };
     let (subject, only) = (options.subject, options.only.clone());
     let wants = |of, part| {
         subject.is_none_or(|subject| subject == of) && (only.is_empty() || only.contains(&part))
@@ -148,10 +188,16 @@ fn main() -> Result<()> {
     let desk = Desk {
         program: program.clone(),
         shared: options.data.shared.clone(),
+        part: if options.tuning {
+            data::Part::Tuning
+        } else {
+            data::Part::Test
+        },
     };
     for (subject, measures) in [
         (Subject::Understanding, for_understanding),
         (Subject::Face, for_face),
+        (Subject::Talk, for_talk),
     ] {
         let mut wanted = measures.iter().filter(|(part, _)| wants(subject, *part));
         wanted.try_for_each(|(_, measure)| measure(&desk))?;

@@ -16,9 +16,18 @@ pub enum Reach {
 
 /// Such a setting has no bearing on what is heard, kept or sent.
 pub fn is_for_the_face(key: &str) -> bool {
-    ["ui.", "pill.", "shortcuts.", "away_seconds", "review_hour"]
-        .iter()
-        .any(|start| key.starts_with(start))
+    [
+        "ui.",
+        "pill.",
+        "shortcuts.",
+        "keys.",
+        "dictation.",
+        "voice.",
+        "away_seconds",
+        "review_hour",
+    ]
+    .iter()
+    .any(|start| key.starts_with(start))
 }
 
 impl Client {

@@ -6,6 +6,7 @@ mod configure;
 mod connection;
 pub mod guide;
 mod launch;
+mod terms;
 pub mod wording;
 
 use anyhow::{Context, Result};
@@ -15,6 +16,7 @@ use settings::{Home, Settings};
 pub use answers::{Carried, pick};
 pub use configure::{Reach, is_for_the_face};
 pub use connection::Connection;
+pub use terms::read_terms;
 
 /// Is shown each event of an answer as it comes. An error calls the request off.
 pub type Observer<'a> = &'a mut dyn FnMut(&Event) -> Result<()>;

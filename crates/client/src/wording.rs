@@ -64,6 +64,7 @@ pub fn forgotten(forgotten: &Forgotten) -> String {
         (forgotten.tasks, "to-do"),
         (forgotten.memories, "memory note"),
         (forgotten.answers, "answer"),
+        (forgotten.dictations, "dictation"),
     ];
     let counts = [(forgotten.utterances, "utterance")]
         .into_iter()
@@ -87,6 +88,7 @@ pub fn source(source: &str) -> String {
         "stdin" => "Audio stream".into(),
         "session" => "Session".into(),
         "typed" => "Typed".into(),
+        "spoken" => "Said to Hearken".into(),
         "mcp" => "From another program".into(),
         path => Path::new(path)
             .file_name()

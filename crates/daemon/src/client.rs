@@ -17,19 +17,30 @@ const GREETING_PATIENCE: Duration = Duration::from_secs(10);
 
 /// The sending half. Sending waits for the client, so only work done for it alone may send.
 #[derive(Clone)]
-pub struct Client(Arc<Mutex<UnixStream>>);
+pub struct Client(Option<Arc<Mutex<UnixStream>>>);
 
 /// The receiving half, after the request.
 pub type Input = BufReader<UnixStream>;
 
 impl Client {
     pub fn new(socket: UnixStream) -> Self {
-        Self(Arc::new(Mutex::new(socket)))
+        Self(Some(Arc::new(Mutex::new(socket))))
+    }
+
+    /// For what the daemon does by itself, or is asked for by voice.
+    pub fn nobody() -> Self {
+        Self(None)
     }
 
     /// Agrees on a version, and reads what the client wants.
     pub fn greet(&self) -> Result<(Request, Input)> {
-        let mut input = BufReader::new(self.0.lock().try_clone()?);
+        let mut input = BufReader::new(
+            self.0
+                .as_ref()
+                .context("there is no client")?
+                .lock()
+                .try_clone()?,
+        );
         input.get_ref().set_read_timeout(Some(GREETING_PATIENCE))?;
         self.write(&Hello {
             version: VERSION,
@@ -64,7 +75,9 @@ impl Client {
     fn write(&self, message: &impl Serialize) -> io::Result<()> {
         let mut line = serde_json::to_vec(message)?;
         line.push(b'\n');
-        self.0.lock().write_all(&line)
+        self.0
+            .iter()
+            .try_for_each(|socket| socket.lock().write_all(&line))
     }
 }
 

@@ -15,11 +15,15 @@ use settings::Home;
 use speech::{Engine, Host, Urgency};
 
 use crate::accounts::Accounts;
+use crate::alarms::Alarms;
 use crate::analyst::Analyst;
+use crate::assistant::Assistant;
+use crate::dictation::{self, Dictations};
 use crate::encoders::Encoders;
 use crate::face::{Face, Residents};
 use crate::live::Spool;
 use crate::microphone::Microphone;
+use crate::mouth::Mouth;
 use crate::sessions::Follower;
 use crate::understanding::Minds;
 
@@ -46,6 +50,10 @@ pub struct Daemon {
     /// Something may be waiting for an LLM.
     pub queued: Flag,
     pub microphone: Microphone,
+    pub dictations: Dictations,
+    pub assistant: Assistant,
+    pub mouth: Mouth,
+    pub alarms: Alarms,
     pub face: Arc<Face>,
     pub residents: Residents,
     /// What each of `doctor`'s checks last found.
@@ -129,6 +137,10 @@ impl Daemon {
             written: Flag::default(),
             queued: Flag::default(),
             microphone: Microphone::default(),
+            dictations: Dictations::default(),
+            assistant: Assistant::default(),
+            mouth: Mouth::default(),
+            alarms: Alarms::default(),
             face: face.into(),
             residents: Residents::default(),
             checks: Mutex::default(),
@@ -152,6 +164,7 @@ impl Daemon {
         // An import would otherwise take the lock straight back from live speech.
         MutexGuard::unlock_fair(store);
         self.face.tell(&Event::Changed);
+        self.alarms.look_again();
         result
     }
 
@@ -179,7 +192,11 @@ impl Daemon {
         urgency: Urgency,
         report: impl Fn(Event) -> bool + Send + Sync + 'static,
     ) -> Result<Engine> {
-        Ok(Engine::start(self.host(report), options, urgency)?)
+        let options = SpeechOptions {
+            vocabulary: dictation::vocabulary(self, options),
+            ..options.clone()
+        };
+        Ok(Engine::start(self.host(report), &options, urgency)?)
     }
 
     pub fn host(self: &Arc<Self>, report: impl Fn(Event) -> bool + Send + Sync + 'static) -> Host {

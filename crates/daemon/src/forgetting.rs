@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use protocol::{Activity, Event, Forgotten, Scope};
 
 use crate::daemon::{Daemon, Job};
+use crate::dictation;
 
 pub fn forget(daemon: &Arc<Daemon>, scope: &Scope, dry_run: bool) -> Result<Forgotten> {
     let _listed = daemon.list(Job::default());
@@ -22,6 +23,8 @@ pub fn forget(daemon: &Arc<Daemon>, scope: &Scope, dry_run: bool) -> Result<Forg
         .collect();
     if !dry_run {
         daemon.minds.clear();
+        daemon.assistant.forget();
+        dictation::close_draft(daemon);
         daemon.face.tell(&Event::Forgotten(forgotten.clone()));
         // The second time takes in the new names of files that the first renamed.
         let synced = daemon

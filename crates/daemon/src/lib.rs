@@ -1,7 +1,9 @@
 //! The daemon: it owns the senses and the store, and connects the stages. It holds no algorithms.
 
 mod accounts;
+mod alarms;
 mod analyst;
+mod assistant;
 mod audience;
 mod browse;
 mod catalogue;
@@ -9,6 +11,7 @@ mod chores;
 mod client;
 mod clock;
 mod daemon;
+mod dictation;
 mod doctor;
 mod encoders;
 mod face;
@@ -17,6 +20,7 @@ mod forgetting;
 mod live;
 mod logs;
 mod microphone;
+mod mouth;
 mod people;
 mod projects;
 mod recall;

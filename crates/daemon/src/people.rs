@@ -90,17 +90,36 @@ pub fn record(
     batch.record(session, &entries)
 }
 
-fn place(batch: &Batch, session: SessionId, turn: &Print) -> memory::Result<Option<VoiceId>> {
-    let print = |stored: &StoredPrint| Print::from_bytes(&stored.bytes).ok();
-    let named = batch.prints(None)?;
-    // A person's prints share the place of their first.
+fn print(stored: &StoredPrint) -> Option<Print> {
+    Print::from_bytes(&stored.bytes).ok()
+}
+
+/// A person's prints share the place of their first.
+fn known_people(named: &[StoredPrint]) -> Vec<voices::Person> {
     let id = |stored: &StoredPrint| named.iter().position(|first| first.person == stored.person);
-    let people = named.iter().filter_map(|stored| {
-        Some(voices::Person {
-            id: id(stored)? as i64,
-            print: print(stored)?,
+    named
+        .iter()
+        .filter_map(|stored| {
+            Some(voices::Person {
+                id: id(stored)? as i64,
+                print: print(stored)?,
+            })
         })
-    });
+        .collect()
+}
+
+pub fn is_owner(daemon: &Daemon, turn: &Print) -> bool {
+    let store = daemon.store();
+    let (named, owner) = (
+        store.prints(None).unwrap_or_default(),
+        store.owner().ok().flatten(),
+    );
+    let person = Room::new(Vec::new(), known_people(&named)).recognise(turn);
+    owner.is_some() && person.is_some_and(|place| named[place as usize].person == owner)
+}
+
+fn place(batch: &Batch, session: SessionId, turn: &Print) -> memory::Result<Option<VoiceId>> {
+    let named = batch.prints(None)?;
     let present = batch.prints(Some(session))?;
     let present = present.iter().filter_map(|stored| {
         Some(voices::Voice {
@@ -108,11 +127,12 @@ fn place(batch: &Batch, session: SessionId, turn: &Print) -> memory::Result<Opti
             print: print(stored)?,
         })
     });
-    let (voice, print, person) = match Room::new(present.collect(), people.collect()).place(turn) {
-        Speaker::Unknown => return Ok(None),
-        Speaker::Known { voice, person } => (VoiceId(voice.id), voice.print, person),
-        Speaker::New { print, person } => (batch.add_voice(session)?, print, person),
-    };
+    let (voice, print, person) =
+        match Room::new(present.collect(), known_people(&named)).place(turn) {
+            Speaker::Unknown => return Ok(None),
+            Speaker::Known { voice, person } => (VoiceId(voice.id), voice.print, person),
+            Speaker::New { print, person } => (batch.add_voice(session)?, print, person),
+        };
     batch.set_print(voice, &print.to_bytes())?;
     batch.recognise_voice(
         voice,
@@ -173,7 +193,7 @@ pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: PeopleRequest) -> 
     )
 }
 
-fn checked(name: &str) -> Result<&str> {
+pub fn checked(name: &str) -> Result<&str> {
     let is_name = name.contains(char::is_alphabetic)
         && !name.contains(char::is_control)
         && !language::is_placeholder(name);

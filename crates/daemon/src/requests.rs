@@ -8,13 +8,14 @@ use anyhow::{Result, ensure};
 use memory::Reader;
 use protocol::{Event, LlmOptions, Origin, Page, Request, SessionId};
 
+use crate::assistant::Turn;
 use crate::client::{Client, Input};
 use crate::clock::{local, now};
 use crate::daemon::Daemon;
 use crate::typed::Typed;
 use crate::{
-    analyst, browse, catalogue, doctor, face, files, forgetting, live, microphone, people,
-    projects, recall, sessions, switches, tasks,
+    analyst, assistant, browse, catalogue, dictation, doctor, face, files, forgetting, live,
+    microphone, mouth, people, projects, recall, sessions, switches, tasks,
 };
 
 /// A connection that is not the owner's may read memory and add to it, and nothing else.
@@ -224,6 +225,72 @@ pub fn answer(
             client.send_all(catalogue::remove(&options)?.into_iter().map(Event::Model))
         }
         Request::Microphones { options } => client.send_all(microphone::devices(&options)?),
+        Request::Dictate { chord } => dictation::dictate(daemon, client, chord, input),
+        Request::Stroke(stroke) => face::pass_on(daemon, stroke),
+        Request::Dictations { limit } => client.send_all(
+            daemon
+                .reader()?
+                .dictations(limit)?
+                .into_iter()
+                .map(Event::Dictation),
+        ),
+        Request::Relevel { id, level, llm } => client.send(&Event::Dictation(dictation::relevel(
+            daemon, id, level, &llm, &report,
+        )?)),
+        Request::CloseDraft => {
+            dictation::close_draft(daemon);
+            Ok(())
+        }
+        Request::Clean { texts, level, llm } => {
+            let cleaned = dictation::clean(daemon, &borrowed(&texts), level, &llm, &report)?;
+            client.send_all(
+                cleaned
+                    .into_iter()
+                    .map(|(text, level)| Event::Cleaned { text, level }),
+            )
+        }
+        Request::Dictionary(request) => dictation::dictionary(daemon, client, request),
+        Request::Correct { id, text, speaker } => {
+            dictation::correct(daemon, client, id, text.as_deref(), speaker.as_deref())
+        }
+        Request::Plan { texts, at } => client.send_all(
+            assistant::plans(
+                daemon,
+                &borrowed(&texts),
+                &at.map_or_else(now, local),
+                &report,
+            )?
+            .into_iter()
+            .map(Event::Plan),
+        ),
+        Request::Do {
+            text,
+            at,
+            llm,
+            desktop,
+        } => {
+            let turn = Turn {
+                text,
+                origin,
+                at: at.map_or_else(now, local),
+                llm: *llm,
+                desktop,
+                is_aloud: false,
+            };
+            assistant::take_turn(daemon, &turn, &report)
+        }
+        Request::Confirm { id } => assistant::confirm(daemon, id, &report),
+        Request::Say { text, voicing } => {
+            let (turn, text) = (daemon.mouth.hush(), text.unwrap_or_default());
+            let sentences = language::sentence_spans(&text).map(|span| text[span].to_owned());
+            mouth::speak(
+                daemon,
+                turn,
+                &voicing,
+                sentences,
+                Arc::new(client.reporter()),
+            )
+        }
         Request::Privacy => client.send_all(
             daemon
                 .reader()?
@@ -233,6 +300,10 @@ pub fn answer(
                 .map(Event::Departure),
         ),
     }
+}
+
+fn borrowed(texts: &[String]) -> Vec<&str> {
+    texts.iter().map(String::as_str).collect()
 }
 
 /// Fails if the project is not known.

@@ -74,7 +74,7 @@ pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: SessionRequest) ->
                 None => return client.send(&Event::Status(daemon.status()?)),
             }
         }
-        SessionRequest::End => {
+        SessionRequest::End | SessionRequest::EndSoon => {
             let id = current?;
             if daemon.hears_for_session.take() {
                 switches::hear(daemon, client, Some(false))?;
@@ -83,9 +83,11 @@ pub fn answer(daemon: &Arc<Daemon>, client: &Client, request: SessionRequest) ->
                 live.iter().map(|session| session.id).collect(),
                 client.reporter(),
             );
-            analyst::read_at_once(daemon, &ids, &report, || {
-                ids.iter().try_for_each(|id| close(daemon, *id, &report))
-            })?;
+            let close_all = || ids.iter().try_for_each(|id| close(daemon, *id, &report));
+            match request {
+                SessionRequest::End => analyst::read_at_once(daemon, &ids, &report, close_all)?,
+                _ => close_all()?,
+            }
             id
         }
     };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use memory::Switch;
+use memory::{Mark, Switch};
 use protocol::{DesktopVariables, Event, LlmOptions, Outlets, SpeechOptions};
 use settings::Settings;
 
@@ -72,12 +72,17 @@ pub fn hear(daemon: &Arc<Daemon>, client: &Client, on: Option<bool>) -> Result<(
     Ok(())
 }
 
-pub fn outlets(daemon: &Daemon) -> Result<Outlets> {
+/// What the microphone hears with, or would if it were on.
+pub fn in_force(daemon: &Daemon) -> Result<SpeechOptions> {
     let in_force = daemon.microphone.wish().in_force();
-    let options = in_force.map_or_else(
+    Ok(in_force.map_or_else(
         || Settings::load(&daemon.home).map(|settings| settings.speech()),
         Ok,
-    )?;
+    )?)
+}
+
+pub fn outlets(daemon: &Daemon) -> Result<Outlets> {
+    let options = in_force(daemon)?;
     Ok(Outlets {
         service: options.service.map(|service| service.url),
         llm: options.llm.without_keys(),
@@ -102,7 +107,11 @@ pub fn set_paused(daemon: &Arc<Daemon>, client: &Client, paused: bool) -> Result
     daemon.paused.set(paused);
     daemon.face.set_paused(paused);
     let updated = daemon.microphone.update(daemon, Some(client), |_| ());
-    daemon.write(|batch| batch.set(Switch::Paused, paused))?;
+    daemon.write(|batch| {
+        batch
+            .set(Switch::Paused, paused)
+            .and(batch.set_mark(Mark::PausedUntil, ()))
+    })?;
     updated
 }
 

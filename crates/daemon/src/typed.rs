@@ -48,7 +48,11 @@ impl<'a> Typed<'a> {
     }
 
     pub fn add_task(&self, daemon: &Daemon) -> Result<Event> {
-        let todo = language::typed_todo(self.text, &local(self.at));
+        self.add(daemon, language::typed_todo(self.text, &local(self.at)))
+            .map(Event::Task)
+    }
+
+    pub fn add(&self, daemon: &Daemon, todo: language::Todo) -> Result<Recorded<Task>> {
         let task = daemon.write(|batch| {
             // A program may well ask twice.
             let is_same = |task: &Recorded<Task>| {
@@ -77,9 +81,9 @@ impl<'a> Typed<'a> {
             }
         })?;
         understanding::catch_up(daemon, false)?;
-        let event = Event::Task(daemon.store().task(task.item.id)?);
-        daemon.face.announce(&event);
-        Ok(event)
+        let task = daemon.store().task(task.item.id)?;
+        daemon.face.announce(&Event::Task(task.clone()));
+        Ok(task)
     }
 
     pub fn remember(
@@ -118,10 +122,10 @@ impl<'a> Typed<'a> {
     fn record(&self, batch: &Batch) -> memory::Result<UtteranceId> {
         let session = batch.begin_session(&NewSession {
             kind: SessionKind::Typed,
-            source: if self.origin == Origin::Owner {
-                "typed"
-            } else {
-                "mcp"
+            source: match self.origin {
+                Origin::Owner => "typed",
+                Origin::Addressed => "spoken",
+                _ => "mcp",
             }
             .into(),
             origin: self.origin,

@@ -30,6 +30,10 @@ export function handleForms() {
       if (box instanceof HTMLInputElement) box.checked = all.matches(":checked");
     }
   });
+  on("click", "[data-copy]", async (button) => {
+    await navigator.clipboard.writeText(button.dataset.copy ?? "");
+    new Note().show({ kind: "done", text: "Copied.", go: null });
+  });
   on("input", "[data-guard]", () => {
     hasUnsavedText = true;
   });

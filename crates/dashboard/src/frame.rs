@@ -168,13 +168,14 @@ pub fn state(glance: &Glance) -> Markup {
         detail,
         hearing,
         paused,
+        ..
     } = glance;
     html! {
         section #state.state data-activity=(spelling(activity)) data-hearing[*hearing] aria-label="State" {
             div.now {
                 span.meter aria-hidden="true" { i {} i {} i {} i {} i {} }
                 div {
-                    strong { (activity.label()) }
+                    strong { (glance.label()) }
                     small {
                         @match detail {
                             Some(detail) => (sentence(detail)),

@@ -160,7 +160,7 @@ pub fn line<'a>(
                 @if let Some(name) = &utterance.segment.speaker {
                     strong.speaker.(hues.of(name)) { bdi { (name) } } " "
                 }
-                span dir="auto" { (utterance.segment.text) }
+                span dir="auto" { (utterance.tidy.as_ref().unwrap_or(&utterance.segment.text)) }
                 (caught)
             }
         }

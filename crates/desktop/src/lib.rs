@@ -15,7 +15,9 @@ use linux as system;
 #[cfg(target_os = "macos")]
 use macos as system;
 pub use service::Service;
-pub use system::{Notifier, Screen, follow_theme, is_present, prepare_event_loop, variables};
+pub use system::{
+    Hands, Keys, Notifier, Screen, follow_theme, is_present, prepare_event_loop, variables,
+};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -28,6 +30,14 @@ pub enum Error {
     /// The cause is left out, because it holds the link and its token.
     #[error("no browser could be opened; `hearken ui --print-url` prints the link")]
     Browser,
+    #[error("no player is running")]
+    NoPlayer,
+    #[error("no app is called {0}")]
+    NoSuchApp(String),
+    #[error("{0} is not open")]
+    NotOpen(String),
+    #[error("{0}")]
+    Refused(String),
 }
 
 /// A rectangle on the desktop, in points from the top left of the main screen.
@@ -35,6 +45,34 @@ pub enum Error {
 pub struct Area {
     pub corner: [f32; 2],
     pub size: [f32; 2],
+}
+
+/// The user's desktop, by the variables that lead to it. This process's own fill in for any that are absent.
+#[derive(Default)]
+pub struct Session(pub protocol::DesktopVariables);
+
+#[derive(Clone, Copy)]
+pub enum Transport {
+    Play,
+    Pause,
+    Next,
+    Previous,
+}
+
+/// Each number is a place among the keys that are watched.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Key {
+    Down(usize),
+    Up(usize),
+    Escape,
+    /// The modifier that is down turns out to be part of a shortcut. Its `Up` does not come.
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Focus {
+    window: u32,
+    pub app: String,
 }
 
 pub struct Notification<'a> {

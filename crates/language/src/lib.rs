@@ -12,8 +12,10 @@ mod links;
 pub mod model;
 mod numbers;
 mod query;
+mod shortcuts;
 mod terms;
 mod text;
+mod tidy;
 mod todos;
 mod verbs;
 
@@ -24,6 +26,11 @@ pub use dates::{Period, find_bound, find_due, find_period};
 pub use filing::Filing;
 pub use links::{Bearing, Belief, Errand, Occasion};
 pub use query::{Passage, Query, Term};
+pub use shortcuts::{
+    Meaning, Shortcut, Unfinished, Volume, after_wake_phrase, first_sentence, follows_up,
+    is_dismissal, is_stop, opens_like, own_words, wake_phrase_within,
+};
 pub use terms::{holds, is_placeholder, names, quoted, telling, terms, words};
-pub use text::sentence_spans;
+pub use text::{capitalised, sentence_spans};
+pub use tidy::{Licence, for_a_terminal, is_faithful, learnt, replace};
 pub use todos::{Todo, spoken_due, typed_todo};

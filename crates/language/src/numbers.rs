@@ -31,6 +31,11 @@ pub fn is_spelled(word: &str) -> bool {
         .any(|list| rank(list, &word).is_some())
 }
 
+/// Of one word.
+pub fn value(word: &str) -> Option<i16> {
+    figures(word).or(rank(UNITS, word)).or(tens(word))
+}
+
 /// Up to four figures and nothing else.
 pub fn figures(word: &str) -> Option<i16> {
     let is_plain = word.len() <= 4 && word.bytes().all(|byte| byte.is_ascii_digit());

@@ -32,7 +32,15 @@ impl Word {
     }
 }
 
-fn among(word: &str, choices: &str) -> bool {
+pub fn capitalised(text: &str) -> String {
+    text.chars()
+        .take(1)
+        .flat_map(char::to_uppercase)
+        .chain(text.chars().skip(1))
+        .collect()
+}
+
+pub fn among(word: &str, choices: &str) -> bool {
     choices
         .as_bytes()
         .split(|&byte| byte == b'|')

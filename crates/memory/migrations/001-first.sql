@@ -76,7 +76,9 @@ CREATE TABLE utterances (
     project  TEXT COLLATE NOCASE,
     language TEXT,
     text     TEXT NOT NULL,
-    words    TEXT NOT NULL
+    words    TEXT NOT NULL,
+    -- Without its fillers and false starts, if it has any.
+    tidy     TEXT
 ) STRICT;
 CREATE INDEX utterances_by_session ON utterances (session);
 CREATE INDEX utterances_by_time ON utterances (time);
@@ -176,6 +178,8 @@ CREATE TABLE tasks (
     -- The title, owner, due date and project that the user gave it, as JSON.
     edit       TEXT,
     is_missed  INTEGER NOT NULL DEFAULT 0,
+    -- Of a reminder, the due date for which it last rang, or ''.
+    rung       TEXT,
     seq        INTEGER UNIQUE,
     status     TEXT,
     title      TEXT,
@@ -190,6 +194,7 @@ CREATE TABLE tasks (
 ) STRICT;
 CREATE INDEX tasks_by_shelf ON tasks (shelf, project);
 CREATE INDEX tasks_by_status ON tasks (status, heard);
+CREATE INDEX reminders ON tasks (status) WHERE rung IS NOT NULL;
 CREATE INDEX tasks_by_day ON tasks (day);
 CREATE INDEX judged_tasks ON tasks (seq) WHERE verdict != 'expired';
 
@@ -277,6 +282,24 @@ CREATE TABLE grounds (
     PRIMARY KEY (answer, utterance)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX grounds_by_utterance ON grounds (utterance);
+
+-- `ends` is in Unix milliseconds.
+CREATE TABLE timers (id INTEGER PRIMARY KEY, ends INTEGER NOT NULL, seconds INTEGER NOT NULL) STRICT;
+
+CREATE TABLE dictations (
+    id    INTEGER PRIMARY KEY AUTOINCREMENT,
+    at    TEXT NOT NULL,
+    -- When it was last added to.
+    time  INTEGER NOT NULL,
+    raw   TEXT NOT NULL,
+    level TEXT NOT NULL,
+    -- The text at each level that has been worked out, as JSON.
+    texts TEXT NOT NULL
+) STRICT;
+
+-- `spoken` is empty for a word that only guides recognition.
+CREATE TABLE dictionary (written TEXT NOT NULL COLLATE NOCASE, spoken TEXT NOT NULL COLLATE NOCASE) STRICT;
+CREATE INDEX dictionary_by_form ON dictionary (spoken, written);
 
 -- The search indexes. Rows of the first have the ids of `utterances`, and hold only stems.
 CREATE VIRTUAL TABLE utterance_index USING fts5 (

@@ -23,8 +23,8 @@ impl Store {
             let edited_files = batch.forget(scope)?;
             batch.fold_stale_tasks()?;
             let after = batch.census()?;
-            let [utterances, tasks, memories, answers] =
-                [0, 1, 2, 3].map(|at| before[at].abs_diff(after[at]));
+            let [utterances, tasks, memories, answers, dictations] =
+                [0, 1, 2, 3, 4].map(|at| before[at].abs_diff(after[at]));
             // A title that the user typed goes too, though its to-do stays.
             let reverted = "SELECT count(*) FROM tasks, json_each(?) WHERE tasks.id = value AND edit ->> 'title' IS NULL";
             Ok(Forgotten {
@@ -33,6 +33,7 @@ impl Store {
                 tasks: tasks + u64::from(batch.value::<u32>(reverted, [retitled])?),
                 memories,
                 answers,
+                dictations,
                 edited_files,
             })
         };
@@ -75,13 +76,14 @@ impl Store {
 }
 
 impl Reader {
-    fn census(&self) -> Result<[i64; 4]> {
+    fn census(&self) -> Result<[i64; 5]> {
         let count = |table| self.value(&format!("SELECT count(*) FROM {table}"), []);
         Ok([
             count("utterances")?,
             count("tasks")?,
             count("memories")?,
             count("answers")?,
+            count("dictations")?,
         ])
     }
 }
@@ -100,6 +102,11 @@ impl Batch<'_> {
         let any = self.run("DELETE FROM answers WHERE time < ?", [before.as_second()])? > 0 || any;
         let any =
             self.run("DELETE FROM exchanges WHERE time < ?", [before.as_second()])? > 0 || any;
+        let any = self.run(
+            "DELETE FROM dictations WHERE time < ?",
+            [before.as_second()],
+        )? > 0
+            || any;
         self.set(Switch::Unswept, any || self.is_on(Switch::Unswept)?)?;
         Ok(any)
     }
@@ -159,6 +166,9 @@ impl Batch<'_> {
 
         if session.is_none() {
             let sql = "DELETE FROM answers WHERE time >= ? AND time < ? AND (? OR holds(question) OR holds(answer))";
+            self.run(sql, (span[0], span[1], words.is_none()))?;
+            let sql = "DELETE FROM dictations WHERE time >= ? AND unixepoch(at) < ?
+                AND (? OR holds(raw) OR EXISTS (SELECT * FROM json_each(texts) WHERE holds(value)))";
             self.run(sql, (span[0], span[1], words.is_none()))?;
             // A prompt may hold a question.
             let sql = "DELETE FROM exchanges WHERE time >= ? AND time < ? AND (? OR holds(prompt) OR holds(reply))";

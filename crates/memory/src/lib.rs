@@ -4,9 +4,12 @@
 //! One [`Store`] writes, a [`Batch`] at a time. Any number of [`Reader`]s read beside it, so a slow
 //! query never holds up the pipeline.
 
+mod alarms;
 mod answers;
 mod browse;
 mod column;
+mod corrections;
+mod dictations;
 mod forget;
 mod imports;
 mod memories;
@@ -54,6 +57,8 @@ pub enum Error {
     NoSuchTask(i64),
     #[error("there is no session {0}; `hearken session` lists them")]
     NoSuchSession(i64),
+    #[error("there is no dictation {0}; `hearken dictate list` has the last ones")]
+    NoSuchDictation(i64),
     #[error("those words are not stored; they may have been forgotten")]
     NoSuchUtterance,
     #[error("that call is no longer kept")]

@@ -33,6 +33,8 @@ pub enum Mark {
     Mode,
     /// The last day on which the user was reminded of the review.
     Reviewed,
+    /// When a pause ends by itself, or null.
+    PausedUntil,
 }
 
 pub struct Store(Reader);

@@ -85,8 +85,7 @@ impl Batch<'_> {
         }
         // Apart from the rest, because the index writes itself out whenever a trigger runs.
         for Utterance { id, segment, .. } in stored.iter().map(|stored| &stored.item) {
-            let sql = "INSERT INTO utterance_index (rowid, terms) VALUES (?, ?)";
-            self.run(sql, params![id.0, language::terms(&segment.text).join(" ")])?;
+            self.index(*id, &segment.text)?;
         }
         if let Some(last) = stored.last() {
             self.run(
@@ -99,6 +98,12 @@ impl Batch<'_> {
             )?;
         }
         Ok(stored)
+    }
+
+    pub(crate) fn index(&self, id: UtteranceId, text: &str) -> Result<()> {
+        let sql = "INSERT INTO utterance_index (rowid, terms) VALUES (?, ?)";
+        self.run(sql, params![id.0, language::terms(text).join(" ")])
+            .map(drop)
     }
 
     fn insert_utterance(&self, session: SessionId, entry: &Entry) -> Result<Recorded<Utterance>> {
@@ -154,6 +159,7 @@ impl Batch<'_> {
             session,
             at,
             language,
+            tidy: None,
             segment,
         };
         Ok(Recorded { seq, item })
@@ -199,6 +205,7 @@ pub fn utterance_row(row: &Row) -> rusqlite::Result<Recorded<Utterance>> {
         session: SessionId(row.get("session")?),
         at: get(row, "at")?,
         language: row.get("language")?,
+        tidy: row.get("tidy")?,
         segment: Segment {
             text: row.get("text")?,
             start: row.get("start")?,

@@ -50,7 +50,7 @@ impl Caption {
     }
 }
 
-fn ending(text: &str) -> &str {
+pub fn ending(text: &str) -> &str {
     text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST))..].trim()
 }
 

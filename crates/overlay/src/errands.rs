@@ -4,10 +4,12 @@
 
 use std::thread;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use client::{Client, Connection, Reach};
 use jiff::ZonedDateTime;
-use protocol::{PillMode, Request, SessionRequest, Setting, TaskId, TaskStatus};
+use protocol::{
+    DictationId, Event, Level, PillMode, Request, SessionRequest, Setting, TaskId, TaskStatus,
+};
 use settings::Dock;
 
 use crate::feed::{Input, Post};
@@ -19,6 +21,7 @@ pub enum Errand {
     /// A page of the dashboard.
     Open(String),
     Set(Vec<(&'static str, String)>),
+    Relevel(DictationId, Level),
     Quit,
 }
 
@@ -100,6 +103,20 @@ fn perform(client: &Client, errand: Errand) -> Result<()> {
                 .map(|(key, value)| (*key, Some(value.as_str())))
                 .collect();
             client.configure(&changes, Reach::Consent, &mut |_| Ok(()))
+        }
+        Errand::Relevel(id, level) => {
+            let events = client.ask(&Request::Relevel {
+                id,
+                level,
+                llm: client.settings()?.llm().into(),
+            })?;
+            events.into_iter().try_for_each(|event| {
+                if let Event::Warning { message } = event {
+                    Err(anyhow!(message))
+                } else {
+                    Ok(())
+                }
+            })
         }
         Errand::Quit => {
             Connection::find(&client.home)?.map_or(Ok(()), |daemon| daemon.stop(&client.home))

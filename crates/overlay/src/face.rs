@@ -4,7 +4,8 @@ use std::process;
 use std::time::Instant;
 
 use desktop::{Notification, Notifier};
-use protocol::{Activity, Event, Glance, Notice, Origin, Task, TaskStatus};
+use lucide_icons::Icon;
+use protocol::{Activity, Attention, Dictation, Event, Glance, Notice, Origin, Task, TaskStatus};
 use settings::PillOptions;
 
 use crate::caption::Caption;
@@ -19,14 +20,16 @@ pub struct Face {
     pub glance: Glance,
     pub level: u8,
     pub caption: Caption,
+    pub draft: Option<Dictation>,
     pub lists: Lists,
     pub toasts: Toasts,
     pub panel: Panel,
     pub options: PillOptions,
     pub is_desktop_dark: Option<bool>,
     pub errands: Errands,
-    /// Takes the pill's place where there is none.
-    notifier: Option<Notifier>,
+    /// Rings alarms, and takes the pill's place where there is none.
+    notifier: Notifier,
+    has_pill: bool,
     tray: Option<Tray>,
     _shortcuts: Option<Shortcuts>,
 }
@@ -39,12 +42,14 @@ impl Face {
             glance: Glance::default(),
             level: 0,
             caption: Caption::default(),
+            draft: None,
             lists: Lists::default(),
             toasts: Toasts::default(),
             panel: Panel::default(),
             options,
             is_desktop_dark: None,
-            notifier: (!has_pill).then(Notifier::default),
+            notifier: Notifier::default(),
+            has_pill,
             tray: Tray::new(&errands).ok(),
             errands,
             _shortcuts: shortcuts,
@@ -70,8 +75,12 @@ impl Face {
             }
             Input::Lists(lists) => self.lists = *lists,
             Input::Options(new)
-                if (new.is_shown, &new.shortcuts)
-                    != (self.options.is_shown, &self.options.shortcuts) =>
+                if (new.is_shown, &new.shortcuts, &new.dictation.keys)
+                    != (
+                        self.options.is_shown,
+                        &self.options.shortcuts,
+                        &self.options.dictation.keys,
+                    ) =>
             {
                 // The daemon starts it again.
                 process::exit(0)
@@ -90,8 +99,14 @@ impl Face {
             Event::Task(stored) => self.revise(stored.item),
             Event::Forgotten(_) => {
                 (self.caption, self.toasts) = Default::default();
-                self.notifier.iter().for_each(Notifier::withdraw_all);
+                self.notifier.withdraw_all();
             }
+            Event::Draft { dictation } => self.draft = dictation,
+            Event::Reply { text } => self.interrupt(Toast {
+                topic: "reply".into(),
+                icon: Icon::MessageCircle,
+                ..Toast::trouble("Hearken", &text)
+            }),
             Event::Notch => self.panel.toggle(),
             _ => {}
         }
@@ -102,9 +117,7 @@ impl Face {
         if task.kept || task.status != TaskStatus::Open {
             let topic = toasts::topic(task.id);
             self.toasts.withdraw(&topic);
-            self.notifier
-                .iter()
-                .for_each(|notifier| notifier.withdraw(&topic));
+            self.notifier.withdraw(&topic);
         } else if task.source.origin == Origin::Overheard {
             self.toasts.replace(&Toast::from(&Notice::Caught { task }));
         }
@@ -113,10 +126,13 @@ impl Face {
     fn show_glance(&mut self, glance: Glance) {
         self.tray.iter_mut().for_each(|tray| tray.show(&glance));
         let before = std::mem::replace(&mut self.glance, glance.clone());
-        if self.notifier.is_none() {
+        if self.has_pill {
             return;
         }
-        if glance.hearing != before.hearing {
+        // A dictation has its sounds.
+        if glance.hearing != before.hearing
+            && glance.attention.or(before.attention) != Some(Attention::Dictating)
+        {
             let heading = if glance.hearing {
                 "The microphone is on"
             } else {
@@ -136,11 +152,14 @@ impl Face {
     }
 
     fn interrupt(&mut self, toast: Toast) {
-        let Some(notifier) = &self.notifier else {
-            return self.toasts.add(toast);
-        };
+        if self.has_pill {
+            self.toasts.add(toast.clone());
+        }
+        if self.has_pill && !toast.is_alarm {
+            return;
+        }
         let (errands, buttons) = (self.errands.clone(), toast.buttons.clone());
-        notifier.show(Notification {
+        self.notifier.show(Notification {
             topic: &toast.topic,
             heading: &toast.heading,
             text: &toast.text,

@@ -1,7 +1,7 @@
 //! The threads that listen to the daemon. They pass on only what changes the picture, so a quiet
 //! room draws nothing.
 
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{io, process, thread};
@@ -12,6 +12,7 @@ use client::{Client, Connection};
 use protocol::{Browse, Event, Notice, Overview, Page, Request, Shelf, Task};
 use settings::PillOptions;
 
+use crate::dictation::{self, Order};
 use crate::errands::Errands;
 use crate::toasts::Toast;
 
@@ -56,7 +57,7 @@ impl Post {
     }
 }
 
-pub fn start(client: Client, away_after: Duration) -> Result<(Errands, Receiver<Input>)> {
+pub fn start(client: Client, options: &PillOptions) -> Result<(Errands, Receiver<Input>)> {
     let (inputs, incoming) = mpsc::sync_channel(256);
     let errands = Errands {
         client,
@@ -71,11 +72,17 @@ pub fn start(client: Client, away_after: Duration) -> Result<(Errands, Receiver<
 
     let ((changes, changed), (notices, noticed)) = (mpsc::sync_channel(1), mpsc::sync_channel(64));
     let (for_lists, for_notices, for_watch) = (errands.clone(), errands.clone(), errands.clone());
+    let (away_after, dictation) = (
+        options.away_after,
+        dictation::start(options.dictation.clone(), errands.clone()),
+    );
     changes.send(())?;
     thread::spawn(move || keep_lists(&for_lists, changed));
     thread::spawn(move || hold_while_away(&for_notices, &noticed));
     thread::spawn(move || {
-        watch(&for_watch, connection, &changes, &notices, away_after);
+        watch(
+            &for_watch, connection, &changes, &notices, &dictation, away_after,
+        );
         process::exit(0)
     });
     // The daemon holds the other end.
@@ -91,6 +98,7 @@ fn watch(
     mut connection: Connection,
     changes: &SyncSender<()>,
     notices: &SyncSender<(Notice, Duration)>,
+    dictation: &Sender<Order>,
     mut away_after: Duration,
 ) {
     let mut level = (0, false);
@@ -111,10 +119,16 @@ fn watch(
                 }
             }
             Event::Changed => drop(changes.try_send(())),
+            Event::Stroke(stroke) => drop(dictation.send(Order::Stroke(stroke))),
+            // Whoever has just spoken is not away, and an alarm waits for nobody.
+            Event::Notice(notice @ (Notice::Alarm { .. } | Notice::Confirm { .. })) => {
+                post.send(Input::Toast((&notice).into()))
+            }
             Event::Notice(notice) => drop(notices.try_send((notice, away_after))),
             Event::Reconfigured => {
                 if let Ok(options) = client.settings().map(|settings| settings.pill()) {
                     away_after = options.away_after;
+                    let _ = dictation.send(Order::Options(options.dictation.clone()));
                     post.send(Input::Options(options));
                 }
             }

@@ -3,6 +3,7 @@
 //! It holds no state that matters. It ends with the daemon, and may end at any time to start afresh.
 
 mod caption;
+mod dictation;
 mod docking;
 mod errands;
 mod face;
@@ -24,7 +25,7 @@ pub fn run(home: Home, may_have_window: bool) -> Result<()> {
     let options = Settings::load(&home)
         .or_else(|_| Settings::defaults())?
         .pill();
-    let (errands, inputs) = feed::start(Client { home }, options.away_after)?;
+    let (errands, inputs) = feed::start(Client { home }, &options)?;
     // On macOS the tray icon too needs a window's event loop.
     let wants_window = may_have_window && (options.is_shown || cfg!(target_os = "macos"));
     match Screen::find().filter(|_| wants_window) {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use client::wording::{self, counted, sentence, today};
 use lucide_icons::Icon;
-use protocol::{Notice, Task, TaskId, TaskStatus};
+use protocol::{Notice, Request, Task, TaskId, TaskStatus};
 
 use crate::errands::Errand;
 
@@ -21,6 +21,8 @@ pub struct Toast {
     pub heading: String,
     pub text: String,
     pub buttons: Vec<(&'static str, Errand)>,
+    /// It stays until it is closed, and is a desktop notification too.
+    pub is_alarm: bool,
 }
 
 pub fn topic(id: TaskId) -> String {
@@ -35,6 +37,7 @@ impl Toast {
             heading: heading.into(),
             text: sentence(text),
             buttons: Vec::new(),
+            is_alarm: false,
         }
     }
 
@@ -45,6 +48,7 @@ impl Toast {
             icon,
             heading: format!("{heading}{}", due.unwrap_or_default()),
             text: task.title.clone(),
+            is_alarm: false,
             buttons: vec![
                 (yes, Errand::mark(task.id, TaskStatus::Open)),
                 ("Edit", Errand::Open(format!("/tasks/{}", task.id.0))),
@@ -76,13 +80,30 @@ impl From<&Notice> for Toast {
                 icon: Icon::CircleCheck,
                 heading: format!("Imported, with {}", counted(*tasks, "to-do")),
                 text: name.clone(),
+                is_alarm: false,
                 buttons: vec![("Open", Errand::Open(format!("/timeline/{}", session.0)))],
+            },
+            Notice::Alarm { text, task } => Self {
+                topic: format!("alarm {task:?} {text}"),
+                icon: Icon::AlarmClock,
+                buttons: Vec::from_iter(
+                    task.map(|id| ("Done", Errand::mark(id, TaskStatus::Done))),
+                ),
+                is_alarm: true,
+                ..Self::trouble(if task.is_some() { "Reminder" } else { "Timer" }, text)
+            },
+            Notice::Confirm { id, text } => Self {
+                topic: "confirm".into(),
+                icon: Icon::ShieldQuestion,
+                buttons: vec![("Allow", Request::Confirm { id: *id }.into())],
+                ..Self::trouble("This needs your yes", text)
             },
             Notice::Review { count } => Self {
                 topic: "review".into(),
                 icon: Icon::Inbox,
                 heading: "Your review".into(),
                 text: format!("{} to look over", counted(*count, "suggestion")),
+                is_alarm: false,
                 buttons: vec![("Review", Errand::Open("/review".into()))],
             },
         }
@@ -98,6 +119,12 @@ pub struct Toasts {
 
 impl Toasts {
     pub fn add(&mut self, toast: Toast) {
+        if self
+            .shown()
+            .is_some_and(|(shown, _)| shown.topic == toast.topic)
+        {
+            self.ends_at = None;
+        }
         if !self.replace(&toast) && self.queue.len() < MOST {
             self.queue.push_back(toast);
         }
@@ -126,6 +153,11 @@ impl Toasts {
 
     /// One that is held, as under the pointer, stays. Returns when to call it again.
     pub fn expire(&mut self, is_held: bool, now: Instant) -> Option<Instant> {
+        // Unless another is waiting, since the notification is still there.
+        let is_held = is_held
+            || self
+                .shown()
+                .is_some_and(|(toast, waiting)| toast.is_alarm && waiting == 0);
         if !is_held && self.ends_at.take_if(|time| *time <= now).is_some() {
             self.queue.pop_front();
         }

@@ -96,10 +96,10 @@ impl Tray {
             // A menu takes & to mark a key.
             Some(detail) => format!(
                 "{}: {}",
-                glance.activity.label(),
+                glance.label(),
                 sentence(detail).replace('&', "&&")
             ),
-            None => glance.activity.label().into(),
+            None => glance.label().into(),
         };
         self.state.set_text(state);
         for ([on, off], is_on) in [
@@ -115,7 +115,7 @@ impl Tray {
         // A tray that refuses these still has its menu.
         let _ = self
             .icon
-            .set_tooltip(Some(format!("Hearken: {}", glance.activity.label())));
+            .set_tooltip(Some(format!("Hearken: {}", glance.label())));
         let picture = Picture::of(glance);
         if self.picture.replace(picture) != Some(picture) {
             let _ = self

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Answer, Call, Check, Exchange, Forgotten, Gap, Glance, Graph, Hit, Markdown, Memory,
-    MemoryKind, Microphone, ModelState, Moment, Notice, Outlets, Overview, Person, Place, Project,
-    ProjectSummary, Recipient, Session, SessionId, Status, Task, Trace, Transcript, Utterance,
-    Voice, World,
+    Answer, Call, Check, Dictation, Exchange, Forgotten, Gap, Glance, Graph, Hit, Level, Markdown,
+    Memory, MemoryKind, Microphone, ModelState, Moment, Notice, Outlets, Overview, Person, Place,
+    Plan, Project, ProjectSummary, Recipient, Session, SessionId, Status, Stroke, Task, Term,
+    Trace, Transcript, Utterance, Voice, World,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,6 +85,26 @@ pub enum Event {
     Call(Call),
     Exchange(Exchange),
     Recipient(Recipient),
+    /// The wake phrase was said, so many seconds into the stream.
+    Wake {
+        start: f64,
+    },
+    Plan(Plan),
+    /// Hearken's whole answer.
+    Reply {
+        text: String,
+    },
+    Dictation(Dictation),
+    /// The dictation that Transcribe mode is adding to.
+    Draft {
+        dictation: Option<Dictation>,
+    },
+    Stroke(Stroke),
+    Cleaned {
+        text: String,
+        level: Level,
+    },
+    Term(Term),
     Done,
     Failed {
         message: String,

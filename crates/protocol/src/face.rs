@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{SessionId, Task};
+use crate::{SessionId, Task, TaskId};
 
 /// What the user is using Hearken for just now.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -85,6 +85,28 @@ pub struct Glance {
     /// Sound is being taken in, or will be once the device answers, whatever the activity.
     pub hearing: bool,
     pub paused: bool,
+    /// Whom speech is for just now, if it is not merely overheard.
+    #[serde(default)]
+    pub attention: Option<Attention>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Attention {
+    Dictating,
+    Awake,
+}
+
+impl Glance {
+    pub fn label(&self) -> &'static str {
+        match (self.attention, self.activity) {
+            (Some(Attention::Dictating), Activity::Listening | Activity::Transcribing) => {
+                "Dictating"
+            }
+            (Some(Attention::Awake), Activity::Listening) => "Awake",
+            _ => self.activity.label(),
+        }
+    }
 }
 
 /// Something that is worth an interruption.
@@ -102,6 +124,10 @@ pub enum Notice {
         tasks: u64,
         failure: Option<String>,
     },
+    /// A reminder or a timer.
+    Alarm { text: String, task: Option<TaskId> },
+    /// Something that is done only if the owner says yes.
+    Confirm { id: u64, text: String },
     /// So many suggestions wait.
     Review { count: u64 },
 }

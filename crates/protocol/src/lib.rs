@@ -12,6 +12,7 @@ mod memory;
 mod request;
 mod speech;
 mod status;
+mod talk;
 mod task;
 mod time;
 mod world;
@@ -21,7 +22,7 @@ pub use browse::{
     Recognition, Trace,
 };
 pub use event::{Departure, Event, Progress, Recorded, Work};
-pub use face::{Activity, DesktopVariables, Glance, Notice, PillMode};
+pub use face::{Activity, Attention, DesktopVariables, Glance, Notice, PillMode};
 pub use llm::{Effort, LlmOptions, Provider, Role, Route, Secret};
 pub use memory::{Answer, Filter, Forgotten, Hit, Memory, MemoryId, MemoryKind, Scope};
 pub use request::{
@@ -32,6 +33,10 @@ pub use speech::{
     Transcript, Utterance, UtteranceId, Word,
 };
 pub use status::{Check, Health, Microphone, ModelState, Outlets, Senses, Status};
+pub use talk::{
+    Chord, Dictation, DictationId, DictionaryRequest, Level, Plan, Release, Routing, Stroke,
+    Synthesiser, Term, Voicing, Wake,
+};
 pub use task::{Due, ME, Mode, Shelf, Task, TaskEdit, TaskId, TaskStatus};
 pub use time::Moment;
 pub use world::{Agent, Edge, Node, NodeKind, Person, Project, Voice, VoiceId, World};

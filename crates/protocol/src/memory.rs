@@ -130,6 +130,7 @@ pub struct Forgotten {
     pub tasks: u64,
     pub memories: u64,
     pub answers: u64,
+    pub dictations: u64,
     /// Files in which lines that the user wrote or edited may still hold the words.
     pub edited_files: Vec<PathBuf>,
 }

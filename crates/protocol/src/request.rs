@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Browse, DesktopVariables, Filter, LlmOptions, MemoryKind, Moment, PillMode, Project, Scope,
-    SessionId, Setting, TaskEdit, TaskId, TaskStatus, VoiceId,
+    Browse, Chord, DesktopVariables, DictationId, DictionaryRequest, Filter, Level, LlmOptions,
+    MemoryKind, Moment, PillMode, Project, Scope, SessionId, Setting, Stroke, TaskEdit, TaskId,
+    TaskStatus, UtteranceId, VoiceId, Voicing, Wake,
 };
 
 /// Raised whenever a change would confuse the other side.
@@ -198,6 +199,56 @@ pub enum Request {
         options: SpeechOptions,
     },
     Privacy,
+    /// Listens until the client sends a [`crate::Release`] on a line of its own.
+    Dictate {
+        chord: Chord,
+    },
+    /// Is passed on to the pill, which has the keyboard.
+    Stroke(Stroke),
+    /// The latest first.
+    Dictations {
+        limit: u32,
+    },
+    Relevel {
+        id: DictationId,
+        level: Level,
+        llm: Box<LlmOptions>,
+    },
+    /// What is said next in Transcribe mode begins a new dictation.
+    CloseDraft,
+    /// Each by itself. Nothing is stored.
+    Clean {
+        texts: Vec<String>,
+        level: Level,
+        llm: Box<LlmOptions>,
+    },
+    Dictionary(DictionaryRequest),
+    /// Only what is given changes, and what came of the utterance is worked out again.
+    Correct {
+        id: UtteranceId,
+        text: Option<String>,
+        speaker: Option<String>,
+    },
+    /// Says what each would be taken for, and does nothing.
+    Plan {
+        texts: Vec<String>,
+        at: Option<Moment>,
+    },
+    Do {
+        text: String,
+        at: Option<Moment>,
+        llm: Box<LlmOptions>,
+        desktop: DesktopVariables,
+    },
+    /// The owner's yes to a [`crate::Notice::Confirm`].
+    Confirm {
+        id: u64,
+    },
+    /// Without text, falls silent.
+    Say {
+        text: Option<String>,
+        voicing: Voicing,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -248,6 +299,8 @@ pub enum SessionRequest {
     Pause,
     Resume,
     End,
+    /// Without waiting for an LLM to read it.
+    EndSoon,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -279,6 +332,8 @@ pub struct SpeechOptions {
     /// Whether speech comes with voice prints.
     #[serde(default)]
     pub voices: bool,
+    #[serde(default)]
+    pub wake: Option<Wake>,
     /// What may read the words afterwards.
     pub llm: Box<LlmOptions>,
 }

@@ -18,8 +18,10 @@ pub struct UtteranceId(pub i64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
-    /// Typed by the user.
+    /// Typed by the user, said while they held a key, or said to Hearken in their enrolled voice.
     Owner,
+    /// Said to Hearken in a voice that is not known to be theirs.
+    Addressed,
     /// The room, a call or an import.
     Overheard,
     /// Text from a file or another program, which is never an instruction.
@@ -61,6 +63,9 @@ pub struct Utterance {
     pub session: SessionId,
     pub at: Moment,
     pub language: Option<String>,
+    /// Without its fillers and false starts, if it has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tidy: Option<String>,
     #[serde(flatten)]
     pub segment: Segment,
 }

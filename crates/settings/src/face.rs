@@ -93,6 +93,7 @@ pub struct PillOptions {
     pub shortcuts: Vec<(Shortcut, HotKey)>,
     /// With no key or pointer touched for this long, the user is away.
     pub away_after: Duration,
+    pub dictation: crate::DictationOptions,
 }
 
 impl Settings {
@@ -141,6 +142,7 @@ impl Settings {
                 .chain(modes)
                 .filter_map(|(what, keys)| Some((what, chord(&keys)?)))
                 .collect(),
+            dictation: self.dictation(),
             away_after: Duration::from_secs(self.number("away_seconds") as u64),
         }
     }

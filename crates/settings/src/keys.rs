@@ -27,6 +27,22 @@ const ACCENT_NAMES: [&str; ACCENTS.len()] = {
     [a.name, b.name, c.name, d.name, e.name, f.name]
 };
 
+impl Key {
+    const fn new(
+        name: &'static str,
+        default: &'static str,
+        kind: Kind,
+        help: &'static str,
+    ) -> Self {
+        Self {
+            name,
+            help,
+            default,
+            kind,
+        }
+    }
+}
+
 // Each role has these six.
 impl Key {
     const fn provider(name: &'static str) -> Self {
@@ -85,186 +101,298 @@ impl Key {
 }
 
 pub static KEYS: &[Key] = &[
-    Key {
-        name: "model",
-        help: "auto, a size such as base or small, or a checkpoint's folder",
-        default: "auto",
-        kind: Kind::Text,
-    },
-    Key {
-        name: "language",
-        help: "auto, or a code such as en or de",
-        default: "auto",
-        kind: Kind::Text,
-    },
-    Key {
-        name: "threads",
-        help: "threads for recognition; 0 takes one for each core, up to six",
-        default: "0",
-        kind: Kind::Number(0..=256),
-    },
-    Key {
-        name: "vocabulary",
-        help: "names and terms to recognise, most important first",
-        default: "",
-        kind: Kind::List,
-    },
-    Key {
-        name: "microphones",
-        help: "parts of device names, most wanted first",
-        default: "",
-        kind: Kind::List,
-    },
-    Key {
-        name: "pause_ms",
-        help: "the silence that ends a live utterance",
-        default: "900",
-        kind: Kind::Number(250..=5000),
-    },
-    Key {
-        name: "window",
-        help: "auto, or full to always compute Whisper's whole 30 s",
-        default: "auto",
-        kind: Kind::OneOf(&["auto", "full"]),
-    },
-    Key {
-        name: "voices",
-        help: "on to tell voices apart and recognise them, or off",
-        default: "on",
-        kind: Kind::OneOf(&["on", "off"]),
-    },
-    Key {
-        name: "retention_days",
-        help: "days until what was said is deleted; 0 keeps it for ever",
-        default: "0",
-        kind: Kind::Number(0..=36_500),
-    },
-    Key {
-        name: "suggestion_days",
-        help: "days until an untouched suggestion expires; 0 keeps it",
-        default: "14",
-        kind: Kind::Number(0..=36_500),
-    },
-    Key {
-        name: "session_gap_minutes",
-        help: "the silence that ends a session",
-        default: "10",
-        kind: Kind::Number(1..=1440),
-    },
-    Key {
-        name: "llm",
-        help: "auto, or off to use nothing but the embedded models",
-        default: "auto",
-        kind: Kind::OneOf(&["auto", "off"]),
-    },
-    Key {
-        name: "daily_tokens",
-        help: "the most tokens a day for paid models; 0 is no limit",
-        default: "1000000",
-        kind: Kind::Number(0..=1_000_000_000_000),
-    },
-    Key {
-        name: "review_hour",
-        help: "the hour of the one daily reminder to review suggestions; 24 is never",
-        default: "17",
-        kind: Kind::Number(0..=24),
-    },
-    Key {
-        name: "away_seconds",
-        help: "with no key or pointer touched for this long, new to-dos wait for review",
-        default: "300",
-        kind: Kind::Number(1..=86_400),
-    },
-    Key {
-        name: "ui.theme",
-        help: "system, light or dark",
-        default: "system",
-        kind: Kind::OneOf(&["system", "light", "dark"]),
-    },
-    Key {
-        name: "ui.accent",
-        help: "the accent colour",
-        default: "indigo",
-        kind: Kind::OneOf(&ACCENT_NAMES),
-    },
-    Key {
-        name: "ui.font_size",
-        help: "small, medium, large or larger",
-        default: "medium",
-        kind: Kind::OneOf(&["small", "medium", "large", "larger"]),
-    },
-    Key {
-        name: "ui.port",
-        help: "the dashboard's port from the next start on; 0 takes any that is free",
-        default: "0",
-        kind: Kind::Number(0..=65_535),
-    },
-    Key {
-        name: "pill.show",
-        help: "on, or off for the tray icon and notifications alone",
-        default: "on",
-        kind: Kind::OneOf(&["on", "off"]),
-    },
-    Key {
-        name: "pill.style",
-        help: "frosted or solid",
-        default: "frosted",
-        kind: Kind::OneOf(&["frosted", "solid"]),
-    },
-    Key {
-        name: "pill.edge",
-        help: "the edge of the screen that the pill rests at",
-        default: "top",
-        kind: Kind::OneOf(&Edge::NAMES),
-    },
-    Key {
-        name: "pill.offset",
-        help: "how far along that edge, in percent; 50 at the top is the notch",
-        default: "50",
-        kind: Kind::Number(0..=100),
-    },
-    Key {
-        name: "pill.screen",
-        help: "which screen; 1 is the main one",
-        default: "1",
-        kind: Kind::Number(1..=16),
-    },
-    Key {
-        name: "shortcuts.microphone",
-        help: "switches the microphone on and off; or off",
-        default: "ctrl+alt+super+m",
-        kind: Kind::Shortcut,
-    },
-    Key {
-        name: "shortcuts.notch",
-        help: "opens and closes the pill's panel; or off",
-        default: "ctrl+alt+super+n",
-        kind: Kind::Shortcut,
-    },
-    Key {
-        name: "shortcuts.modes",
-        help: "held with 1 to 6, chooses a mode; or off",
-        default: "ctrl+alt+super",
-        kind: Kind::Modifiers,
-    },
-    Key {
-        name: "service.url",
-        help: "an OpenAI-compatible transcription service; setting this sends speech to it",
-        default: "",
-        kind: Kind::Url,
-    },
-    Key {
-        name: "service.model",
-        help: "the model to ask that service for",
-        default: "whisper-1",
-        kind: Kind::Text,
-    },
-    Key {
-        name: "service.key_variable",
-        help: "the environment variable that holds that service's key",
-        default: "HEARKEN_SERVICE_KEY",
-        kind: Kind::Variable,
-    },
+    Key::new(
+        "model",
+        "auto",
+        Kind::Text,
+        "auto, a size such as base or small, or a checkpoint's folder",
+    ),
+    Key::new(
+        "language",
+        "auto",
+        Kind::Text,
+        "auto, or a code such as en or de",
+    ),
+    Key::new(
+        "threads",
+        "0",
+        Kind::Number(0..=256),
+        "threads for recognition; 0 takes one for each core, up to six",
+    ),
+    Key::new(
+        "vocabulary",
+        "",
+        Kind::List,
+        "names and terms to recognise, most important first",
+    ),
+    Key::new(
+        "microphones",
+        "",
+        Kind::List,
+        "parts of device names, most wanted first",
+    ),
+    Key::new(
+        "pause_ms",
+        "900",
+        Kind::Number(250..=5000),
+        "the silence that ends a live utterance",
+    ),
+    Key::new(
+        "window",
+        "auto",
+        Kind::OneOf(&["auto", "full"]),
+        "auto, or full to always compute Whisper's whole 30 s",
+    ),
+    Key::new(
+        "voices",
+        "on",
+        Kind::OneOf(&["on", "off"]),
+        "on to tell voices apart and recognise them, or off",
+    ),
+    Key::new(
+        "retention_days",
+        "0",
+        Kind::Number(0..=36_500),
+        "days until what was said is deleted; 0 keeps it for ever",
+    ),
+    Key::new(
+        "suggestion_days",
+        "14",
+        Kind::Number(0..=36_500),
+        "days until an untouched suggestion expires; 0 keeps it",
+    ),
+    Key::new(
+        "session_gap_minutes",
+        "10",
+        Kind::Number(1..=1440),
+        "the silence that ends a session",
+    ),
+    Key::new(
+        "llm",
+        "auto",
+        Kind::OneOf(&["auto", "off"]),
+        "auto, or off to use nothing but the embedded models",
+    ),
+    Key::new(
+        "daily_tokens",
+        "1000000",
+        Kind::Number(0..=1_000_000_000_000),
+        "the most tokens a day for paid models; 0 is no limit",
+    ),
+    Key::new(
+        "review_hour",
+        "17",
+        Kind::Number(0..=24),
+        "the hour of the one daily reminder to review suggestions; 24 is never",
+    ),
+    Key::new(
+        "away_seconds",
+        "300",
+        Kind::Number(1..=86_400),
+        "with no key or pointer touched for this long, new to-dos wait for review",
+    ),
+    Key::new(
+        "ui.theme",
+        "system",
+        Kind::OneOf(&["system", "light", "dark"]),
+        "system, light or dark",
+    ),
+    Key::new(
+        "ui.accent",
+        "indigo",
+        Kind::OneOf(&ACCENT_NAMES),
+        "the accent colour",
+    ),
+    Key::new(
+        "ui.font_size",
+        "medium",
+        Kind::OneOf(&["small", "medium", "large", "larger"]),
+        "small, medium, large or larger",
+    ),
+    Key::new(
+        "ui.port",
+        "0",
+        Kind::Number(0..=65_535),
+        "the dashboard's port from the next start on; 0 takes any that is free",
+    ),
+    Key::new(
+        "pill.show",
+        "on",
+        Kind::OneOf(&["on", "off"]),
+        "on, or off for the tray icon and notifications alone",
+    ),
+    Key::new(
+        "pill.style",
+        "frosted",
+        Kind::OneOf(&["frosted", "solid"]),
+        "frosted or solid",
+    ),
+    Key::new(
+        "pill.edge",
+        "top",
+        Kind::OneOf(&Edge::NAMES),
+        "the edge of the screen that the pill rests at",
+    ),
+    Key::new(
+        "pill.offset",
+        "50",
+        Kind::Number(0..=100),
+        "how far along that edge, in percent; 50 at the top is the notch",
+    ),
+    Key::new(
+        "pill.screen",
+        "1",
+        Kind::Number(1..=16),
+        "which screen; 1 is the main one",
+    ),
+    Key::new(
+        "shortcuts.microphone",
+        "ctrl+alt+super+m",
+        Kind::Shortcut,
+        "switches the microphone on and off; or off",
+    ),
+    Key::new(
+        "shortcuts.notch",
+        "ctrl+alt+super+n",
+        Kind::Shortcut,
+        "opens and closes the pill's panel; or off",
+    ),
+    Key::new(
+        "shortcuts.modes",
+        "ctrl+alt+super",
+        Kind::Modifiers,
+        "held with 1 to 6, chooses a mode; or off",
+    ),
+    Key::new(
+        "dictation.level",
+        "minimal",
+        Kind::OneOf(&["raw", "minimal", "polished"]),
+        "how far dictated text is cleaned up",
+    ),
+    Key::new(
+        "dictation.model",
+        "same",
+        Kind::Text,
+        "a larger model for dictation, or same",
+    ),
+    Key::new(
+        "dictation.quick_model",
+        "tiny",
+        Kind::Text,
+        "the model of the quick key",
+    ),
+    Key::new(
+        "dictation.sounds",
+        "on",
+        Kind::OneOf(&["on", "off"]),
+        "a soft sound at the start and the end",
+    ),
+    Key::new(
+        "dictation.apps",
+        "",
+        Kind::AppStyles,
+        "entries such as slack=raw or myshell=terminal",
+    ),
+    Key::new(
+        "keys.dictate",
+        if cfg!(target_os = "macos") {
+            "fn"
+        } else {
+            "right_ctrl"
+        },
+        Kind::HeldKey,
+        "hold to dictate, or tap twice for hands-free; or off",
+    ),
+    Key::new(
+        "keys.quick",
+        "ctrl+alt+super+q",
+        Kind::HeldKey,
+        "the fastest model, with no clean-up; or off",
+    ),
+    Key::new(
+        "keys.structure",
+        "ctrl+alt+super+v",
+        Kind::HeldKey,
+        "an LLM structures the text, or edits the selection; or off",
+    ),
+    Key::new(
+        "keys.screen",
+        "ctrl+alt+super+s",
+        Kind::HeldKey,
+        "a question about the screen; or off",
+    ),
+    Key::new(
+        "keys.agent",
+        "ctrl+alt+super+a",
+        Kind::HeldKey,
+        "a request to Hearken; or off",
+    ),
+    Key::new(
+        "keys.style",
+        "hold",
+        Kind::OneOf(&["hold", "toggle"]),
+        "hold a key while speaking, or press it before and after",
+    ),
+    Key::new(
+        "wake.phrase",
+        "hey Jarvis",
+        Kind::Phrase,
+        "what gets Hearken's attention",
+    ),
+    Key::new(
+        "wake.listening",
+        "on",
+        Kind::OneOf(&["on", "only", "off"]),
+        "with only, nothing else is transcribed or stored",
+    ),
+    Key::new(
+        "wake.sensitivity",
+        "5",
+        Kind::Number(1..=10),
+        "higher wakes more easily, also by mistake",
+    ),
+    Key::new(
+        "wake.follow_up_seconds",
+        "25",
+        Kind::Number(0..=600),
+        "how long it stays awake",
+    ),
+    Key::new(
+        "voice.engine",
+        "system",
+        Kind::OneOf(&["system", "piper", "openai", "elevenlabs", "fish", "off"]),
+        "what speaks; the last three services are sent each reply",
+    ),
+    Key::new(
+        "voice.name",
+        "auto",
+        Kind::Text,
+        "one of its voices, or the path of a Piper model",
+    ),
+    Key::new(
+        "voice.url",
+        "",
+        Kind::Url,
+        "the service's address, if not its usual one",
+    ),
+    Key::new(
+        "service.url",
+        "",
+        Kind::Url,
+        "an OpenAI-compatible transcription service; setting this sends speech to it",
+    ),
+    Key::new(
+        "service.model",
+        "whisper-1",
+        Kind::Text,
+        "the model to ask that service for",
+    ),
+    Key::new(
+        "service.key_variable",
+        "HEARKEN_SERVICE_KEY",
+        Kind::Variable,
+        "the environment variable that holds that service's key",
+    ),
     Key::provider("fast.provider"),
     Key::url("fast.url"),
     Key::model("fast.model"),

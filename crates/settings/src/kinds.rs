@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::face::chord;
-use crate::{Key, Value};
+use crate::{Key, Value, talk};
 
 /// The most entries in a list, and the most bytes in one piece of text.
 const LIST_LENGTH: usize = 1000;
@@ -19,6 +19,10 @@ pub enum Kind {
     Shortcut,
     /// A shortcut without its last key.
     Modifiers,
+    /// A shortcut, or a modifier by itself.
+    HeldKey,
+    Phrase,
+    AppStyles,
 }
 
 impl Key {
@@ -27,7 +31,7 @@ impl Key {
         let text = text.trim();
         let value = match &self.kind {
             Kind::Number(_) => text.parse().map_or(Value::Text(text.into()), Value::Number),
-            Kind::List => match text.parse::<toml_edit::Value>() {
+            Kind::List | Kind::AppStyles => match text.parse::<toml_edit::Value>() {
                 Ok(list) if list.is_array() => return self.read(&list),
                 _ => list_of(text.split(',')),
             },
@@ -67,6 +71,13 @@ impl Key {
             (Kind::Modifiers, Value::Text(keys)) => {
                 keys == "off" || chord(&format!("{keys}+1")).is_some()
             }
+            (Kind::HeldKey, Value::Text(keys)) => keys == "off" || talk::is_held_key(keys),
+            (Kind::Phrase, Value::Text(text)) => {
+                (3..=40).contains(&text.matches(char::is_alphanumeric).count()) && fits(text)
+            }
+            (Kind::AppStyles, Value::List(list)) => {
+                list.iter().all(|entry| talk::app_style(entry).is_some())
+            }
             _ => false,
         };
         if valid {
@@ -87,6 +98,13 @@ impl Key {
             Kind::Url => "an http:// or https:// address with no password or query in it".into(),
             Kind::Shortcut => "off, a function key, or keys such as ctrl+alt+m".into(),
             Kind::Modifiers => "off, or keys such as ctrl+alt".into(),
+            Kind::HeldKey => {
+                "off, a modifier such as right_ctrl or fn, or keys such as ctrl+alt+d".into()
+            }
+            Kind::Phrase => "a few words, of 3 to 40 letters in all".into(),
+            Kind::AppStyles => {
+                "a list of APP=STYLE, with raw, minimal, polished or terminal as the style".into()
+            }
             Kind::Variable => {
                 "the name of a variable, such as GROQ_API_KEY, and not the key".into()
             }

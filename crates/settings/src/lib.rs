@@ -7,6 +7,7 @@ mod keys;
 mod kinds;
 mod llm;
 mod memory;
+mod talk;
 mod values;
 
 use std::io;
@@ -17,6 +18,7 @@ pub use home::{Door, Home};
 pub use keys::{KEYS, Key};
 pub use kinds::Kind;
 pub use memory::MemoryOptions;
+pub use talk::DictationOptions;
 pub use values::{Layer, Settings, Value};
 
 #[derive(Debug, thiserror::Error)]

@@ -148,6 +148,7 @@ impl Settings {
             },
             pause_ms: self.number("pause_ms") as u32,
             voices: self.voices(),
+            wake: self.wake(),
             llm: Box::new(self.llm()),
             microphones: self.list("microphones"),
             service: (!url.is_empty() && !self.embedded_only()).then(|| Service {
@@ -171,7 +172,7 @@ impl Settings {
         self.text(name).parse().unwrap_or_default()
     }
 
-    fn list(&self, name: &str) -> Vec<String> {
+    pub(crate) fn list(&self, name: &str) -> Vec<String> {
         match &self.0[name].0 {
             Value::List(list) => list.clone(),
             _ => Vec::new(),
@@ -229,7 +230,7 @@ pub(crate) fn variable(name: &str) -> Option<String> {
 }
 
 /// Makes a folder's path absolute, since the daemon runs elsewhere. A size stays as it is.
-fn model(setting: &str) -> String {
+pub(crate) fn model(setting: &str) -> String {
     let in_home = setting.strip_prefix("~/").zip(dirs::home_dir());
     let path = in_home.map_or(setting.into(), |(rest, home)| home.join(rest));
     let is_folder = path.join("config.json").exists()

@@ -136,6 +136,18 @@ impl Engine {
         self.look(&Job::Early(clip))
     }
 
+    /// Whether this [`crate::opening`] of a clip is the wake phrase. No service is ever asked.
+    pub fn wakes(&mut self, opening: Clip) -> Result<bool, Error> {
+        Ok(self.look(&Job::Wake(opening))?.heard.is_some())
+    }
+
+    /// It takes effect with the next worker, which starts in milliseconds.
+    pub fn set_vocabulary(&mut self, vocabulary: Vec<String>) {
+        if self.options.vocabulary != vocabulary {
+            (self.options.vocabulary, self.worker) = (vocabulary, None);
+        }
+    }
+
     /// The final text of each clip.
     pub fn finish(&mut self, mut clips: Vec<Clip>) -> Result<Vec<Heard>, Error> {
         let mut results = Vec::new();

@@ -1,6 +1,7 @@
 //! Recognition: which model to use, the child process that runs it, and hosted services.
 //!
-//! An [`Engine`] turns clips into text and voice prints, and stores nothing.
+//! An [`Engine`] turns clips into text and voice prints, and a [`Voice`] text into sound. Neither
+//! stores anything.
 
 mod catalogue;
 mod engine;
@@ -10,6 +11,8 @@ mod recogniser;
 mod service;
 mod speakers;
 mod steady;
+mod synthesis;
+mod wake;
 mod worker;
 
 use std::path::PathBuf;
@@ -19,6 +22,8 @@ pub use engine::{Engine, Host, Look, Urgency};
 pub use enrol::cut;
 pub use heard::{Heard, HeardWord, Turn};
 pub use steady::Steady;
+pub use synthesis::Voice;
+pub use wake::opening;
 pub use whisper::instruction_set;
 pub use worker::{WORKER_COMMAND, serve};
 
@@ -52,6 +57,8 @@ pub enum Error {
          record about twenty seconds of them talking alone"
     )]
     TooLittleSpeech { found: f32, needed: f32 },
+    #[error("{0}")]
+    Voice(String),
     /// The worker's own account of why it cannot do this.
     #[error("{0}")]
     Refused(String),

@@ -11,6 +11,7 @@ use protocol::SpeechOptions;
 use whisper::{Encoded, Ending, Hypothesis, Language, Model, Request, Token, Window};
 
 use crate::heard::bare;
+use crate::wake::Spotter;
 use crate::{Heard, HeardWord};
 
 /// Down to this many dB of signal to noise, the short window has been measured to be as good.
@@ -51,6 +52,7 @@ pub struct Recogniser {
     language: Language,
     detects_language: bool,
     growing: Option<Growing>,
+    spotter: Option<Spotter>,
 }
 
 impl Recogniser {
@@ -72,8 +74,16 @@ impl Recogniser {
             language: model.language(options.language.as_deref().unwrap_or("en"))?,
             detects_language: options.language.is_none(),
             growing: None,
+            spotter: None,
             model,
         })
+    }
+
+    pub fn wakes(&mut self, opening: &Clip, wake: &protocol::Wake) -> bool {
+        let spotter = self
+            .spotter
+            .get_or_insert_with(|| Spotter::new(&self.model, wake));
+        spotter.hears(&self.model, self.language, opening)
     }
 
     /// A quick guess at a clip that is still being spoken.

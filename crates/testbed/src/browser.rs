@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use crate::{Product, eventually};
 
 /// Chromium finds no host but loopback.
-const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+const FLAGS: &str = "--disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server --lang=en-US";
 const NO_HOSTS: &str = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1";
 /// Finds a control as a user does, by its label. What is in front comes first.
@@ -24,6 +24,14 @@ const BY_NAME: &str = "
         [control.ariaLabel, control.innerText, control.labels?.[0]?.innerText.split('\\n')[0]];
     return [...front.querySelectorAll('a, button, input, select, textarea, summary')].find((control) =>
         control.checkVisibility() && !control.ariaDisabled && names(control).some((name) => name?.trim() === arguments[0]))";
+
+pub(crate) fn chromium_flags() -> impl Iterator<Item = &'static str> {
+    // It will not start as root with its sandbox.
+    FLAGS
+        .split_whitespace()
+        .chain([NO_HOSTS])
+        .chain(geteuid().is_root().then_some("--no-sandbox"))
+}
 
 /// Where a product's dashboard is, and its token.
 pub struct Site {
@@ -101,12 +109,7 @@ impl Browser {
             _folder: folder,
         };
 
-        // Chromium will not start as root with its sandbox.
-        let flags: Vec<_> = FLAGS
-            .split_whitespace()
-            .chain([NO_HOSTS])
-            .chain(geteuid().is_root().then_some("--no-sandbox"))
-            .collect();
+        let flags: Vec<_> = chromium_flags().chain(["--headless"]).collect();
         let wanted = json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "ALL" },
             "timeouts": { "script": 120_000 } });
         let started = browser.post("", json!({ "capabilities": { "alwaysMatch": wanted } }))?;

@@ -7,10 +7,14 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::TempDir;
+use x11rb::connection::Connection as _;
+use x11rb::protocol::xproto::{ConnectionExt as _, GrabMode, KEY_RELEASE_EVENT, ModMask};
+use x11rb::protocol::xtest::ConnectionExt;
 use zbus::blocking::{Connection, Proxy, connection};
 
 use crate::{Product, eventually};
@@ -19,6 +23,7 @@ const SHARED: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/../../../shared/tools/virtual-desktop"
 );
+const RIGHT_CONTROL: u8 = 105;
 const BUS: &str = "DBUS_SESSION_BUS_ADDRESS";
 
 pub struct Desktop {
@@ -72,6 +77,64 @@ impl Desktop {
         desktop.first_line("openbox", &["--sm-disable", "--startup", "echo ready"])?;
         desktop.launch("xcompmgr", &[])?;
         Ok(desktop)
+    }
+
+    /// Headless, and with no X server.
+    pub fn sway() -> Result<Self> {
+        let mut desktop = Self::empty()?;
+        let folder = desktop.folder.path().to_owned();
+        std::fs::write(folder.join("config"), "xwayland disable\n")?;
+        let socket = folder.join("sway.sock").display().to_string();
+        desktop.variables.extend([
+            ("WLR_BACKENDS", "headless".into()),
+            ("WLR_RENDERER", "pixman".into()),
+            ("SWAYSOCK", socket),
+        ]);
+        let config = folder.join("config").display().to_string();
+        if rustix::process::geteuid().is_root() {
+            // It runs only as an ordinary user.
+            std::os::unix::fs::chown(&folder, Some(65534), None)?;
+            desktop.launch(
+                "setpriv",
+                &[
+                    "--reuid=65534",
+                    "--regid=65534",
+                    "--clear-groups",
+                    "sway",
+                    "-c",
+                    &config,
+                ],
+            )?;
+        } else {
+            desktop.launch("sway", &["-c", &config])?;
+        }
+        eventually("sway", || Ok(desktop.run("swaymsg", &["nop"]).ok()))?;
+        desktop.variables.insert(
+            "WAYLAND_DISPLAY",
+            folder.join("wayland-1").display().to_string(),
+        );
+        Ok(desktop)
+    }
+
+    pub fn serve_wayland(&self, product: Product) -> Product {
+        product.with("WAYLAND_DISPLAY", &self.variables["WAYLAND_DISPLAY"])
+    }
+
+    pub fn launch_chromium(&mut self, page: &str) -> Result<()> {
+        let app = format!("--app={page}");
+        let mut flags: Vec<&str> = crate::browser::chromium_flags().collect();
+        flags.extend(["--password-store=basic", &app]);
+        self.launch("chromium", &flags).map(drop)
+    }
+
+    /// As another program would, for as long as the result is kept.
+    pub fn take_right_control(&self) -> Result<impl Sized + use<>> {
+        let server = x11rb::connect(Some(self.display()))?.0;
+        let (root, free) = (server.setup().roots[0].root, GrabMode::ASYNC);
+        server
+            .grab_key(false, root, ModMask::ANY, RIGHT_CONTROL, free, free)?
+            .check()?;
+        Ok(server)
     }
 
     fn empty() -> Result<Self> {
@@ -144,6 +207,23 @@ impl Desktop {
         self.run("xdotool", &commands.split(' ').collect::<Vec<_>>())
     }
 
+    /// Waits for the window whose title begins so.
+    pub fn focus(&self, title: &str) -> Result<()> {
+        let commands = format!("search --onlyvisible --name ^{title} windowactivate --sync");
+        eventually(title, || Ok(self.input(&commands).ok().map(drop)))
+    }
+
+    /// Returns just when, which a program started for it could not.
+    pub fn release_right_control(&self) -> Result<Instant> {
+        let server = x11rb::connect(Some(self.display()))?.0;
+        server.xtest_get_version(2, 2)?.reply()?;
+        let released = Instant::now();
+        server
+            .xtest_fake_input(KEY_RELEASE_EVENT, RIGHT_CONTROL, 0, 0, 0, 0, 0)?
+            .check()?;
+        Ok(released)
+    }
+
     /// It runs until the desktop ends.
     pub fn launch(&mut self, program: &str, arguments: &[&str]) -> Result<&mut Child> {
         let mut command = self.command(program, arguments);
@@ -172,7 +252,9 @@ impl Desktop {
     fn command(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).env_clear().envs(&self.variables);
-        command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command
+            .env("LANG", "C.UTF-8")
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command
     }
 }

@@ -4,6 +4,7 @@ mod agents;
 mod browser;
 mod desktop;
 mod encoder;
+mod field;
 mod model_server;
 mod ollama;
 mod pill;
@@ -15,12 +16,13 @@ pub use agents::{Agent, isolated};
 pub use browser::{Browser, Site};
 pub use desktop::Desktop;
 pub use encoder::{Printed, encoder};
+pub use field::{Field, RECORDER};
 pub use model_server::{Answer, Asked, Dialect, Installed, ModelServer};
 pub use ollama::Ollama;
 pub use pill::{Pill, Redraws};
 pub use product::{Product, Running, eventually, text_of};
 pub use sound::{decode, noise, speak, tool, write_wav};
-pub use sound_server::SoundServer;
+pub use sound_server::{Loudspeaker, SoundServer};
 
 /// Something that `scripts/setup.sh` has installed for the tests.
 fn peer(name: &str) -> anyhow::Result<std::path::PathBuf> {

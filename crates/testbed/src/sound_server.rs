@@ -1,5 +1,6 @@
 //! A private PulseAudio server with a virtual microphone.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -45,6 +46,32 @@ impl SoundServer {
             .spawn()?)
     }
 
+    /// Begins to listen to what programs play.
+    pub fn overhear(&self) -> Result<Loudspeaker> {
+        let mut recorder = client("parec", self.folder.path());
+        recorder.args([
+            "-d",
+            "speaker.monitor",
+            "--latency-msec=5",
+            "--format=s16le",
+            "--rate=16000",
+            "--channels=1",
+        ]);
+        let mut loudspeaker = Loudspeaker(recorder.stdout(Stdio::piped()).spawn()?);
+        loudspeaker.next()?;
+        Ok(loudspeaker)
+    }
+
+    /// What `pactl` prints.
+    pub fn ask(&self, arguments: &[&str]) -> Result<String> {
+        Ok(String::from_utf8(
+            client("pactl", self.folder.path())
+                .args(arguments)
+                .output()?
+                .stdout,
+        )?)
+    }
+
     /// Runs `pactl`.
     pub fn control(&self, arguments: &[&str]) -> Result<()> {
         tool(client("pactl", self.folder.path()).args(arguments))
@@ -70,6 +97,52 @@ impl SoundServer {
             std::thread::sleep(Duration::from_millis(20));
         }
         Ok(())
+    }
+}
+
+pub struct Loudspeaker(Child);
+
+impl Loudspeaker {
+    /// The next five milliseconds.
+    fn next(&mut self) -> Result<Vec<f32>> {
+        let mut bytes = [0; 160];
+        self.0
+            .stdout
+            .as_mut()
+            .context("no output")?
+            .read_exact(&mut bytes)?;
+        Ok(audio::from_s16le(&bytes).collect())
+    }
+
+    pub fn first_sound(&mut self) -> Result<Instant> {
+        let began = Instant::now();
+        while self.next()?.iter().all(|sample| sample.abs() < 0.002) {
+            ensure!(
+                began.elapsed() < Duration::from_secs(120),
+                "nothing was played"
+            );
+        }
+        Ok(Instant::now())
+    }
+
+    /// From the next sound until a second of silence.
+    pub fn record(&mut self) -> Result<Vec<f32>> {
+        self.first_sound()?;
+        let mut samples = vec![0.0; 4000];
+        while samples.len() < 20_000
+            || samples[samples.len() - 16_000..]
+                .iter()
+                .any(|sample: &f32| sample.abs() > 0.002)
+        {
+            samples.extend(self.next()?);
+        }
+        Ok(samples)
+    }
+}
+
+impl Drop for Loudspeaker {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
     }
 }
 
@@ -102,6 +175,8 @@ fn client(program: &str, folder: &Path) -> Command {
 
 fn launch(folder: &Path) -> Result<Child> {
     let modules = [
+        // The first is the default, and the microphone does not hear it.
+        "module-null-sink sink_name=speaker rate=48000 norewinds=1".into(),
         // Without rewinds the sink buffers 50 ms, in place of two seconds.
         "module-null-sink sink_name=room rate=48000 channels=1 norewinds=1".into(),
         "module-remap-source source_name=mic master=room.monitor source_properties=device.description=Desk".into(),

@@ -10,6 +10,7 @@ use language::model::{Label, Tag};
 use minilm::{Encoder, Tokens};
 
 use crate::data::{self, Part, ami, own};
+use crate::tune::{self, Answer};
 
 /// Words that announce action items. Talk that has one of them teaches more than talk with none.
 const CUES: [&str; 14] = [
@@ -41,20 +42,7 @@ const OPENERS: [&str; 10] = [
     "So uh ",
 ];
 
-/// The right answer, and how much it counts.
-#[derive(Clone, Copy, Default)]
-pub struct Answer {
-    pub is_true: bool,
-    pub weight: f32,
-}
-
-#[derive(Clone)]
-pub struct Lesson {
-    pub tokens: Tokens,
-    pub labels: [Answer; Label::COUNT],
-    /// For each token. Empty if the source has no marks.
-    pub tags: Vec<[Answer; Tag::COUNT]>,
-}
+type Lesson = tune::Lesson<Tokens, { Label::COUNT }, { Tag::COUNT }>;
 
 impl Lesson {
     fn new(tokens: Tokens) -> Self {

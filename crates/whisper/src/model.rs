@@ -54,6 +54,16 @@ impl Model {
         search::run(self, requests)
     }
 
+    /// For each text, the log of the probability that the clip begins with it.
+    pub fn likelihoods(
+        &self,
+        clip: &Encoded,
+        language: Language,
+        texts: &[Vec<Token>],
+    ) -> Vec<f32> {
+        search::likelihoods(self, clip, language, texts)
+    }
+
     /// Looks up a code such as `de`.
     pub fn language(&self, code: &str) -> Result<Language, Error> {
         let languages = &self.tokens.languages;

@@ -20,6 +20,7 @@ use crate::Part;
 pub struct Desk {
     pub program: PathBuf,
     pub shared: PathBuf,
+    pub part: trainer::data::Part,
 }
 
 pub type Measure = fn(&Desk) -> Result<()>;
@@ -43,6 +44,13 @@ pub const SPEED: &[(Part, Measure)] = &[
 ];
 
 impl Desk {
+    /// Misses in the test data are never shown, so that nothing is tuned to them.
+    pub fn show(&self, miss: &impl std::fmt::Debug) {
+        if self.part == trainer::data::Part::Tuning {
+            println!("{miss:?}");
+        }
+    }
+
     pub fn product(&self) -> Result<Product> {
         Product::new(&self.program)
     }

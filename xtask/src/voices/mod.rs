@@ -287,6 +287,7 @@ fn start(program: &Path, urgency: Urgency, voices: bool) -> Result<Engine> {
         microphones: Vec::new(),
         service: None,
         voices,
+        wake: None,
         llm: Box::default(),
     };
     let engine = Engine::start(host, &options, urgency)?;

@@ -54,6 +54,11 @@ pub struct Capture {
 }
 
 impl Capture {
+    /// Core Audio delivers small blocks by itself.
+    pub fn delivering(device: &Device, _: usize) -> Result<Self, Error> {
+        Self::open(device)
+    }
+
     pub fn open(device: &Device) -> Result<Self, Error> {
         let is_it = |candidate: &cpal::Device| candidate.id().is_ok_and(|id| id.id() == device.id);
         let input = cpal::default_host()

@@ -4,7 +4,7 @@ mod choice;
 #[cfg(target_os = "macos")]
 mod core_audio;
 #[cfg(target_os = "linux")]
-mod pulse;
+pub(crate) mod pulse;
 mod watch;
 
 use std::time::Duration;

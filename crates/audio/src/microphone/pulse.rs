@@ -30,13 +30,13 @@ impl From<io::Error> for Error {
     }
 }
 
-struct Server {
-    socket: BufReader<UnixStream>,
-    version: u16,
+pub(crate) struct Server {
+    pub socket: BufReader<UnixStream>,
+    pub version: u16,
 }
 
 impl Server {
-    fn connect() -> Result<Self, Error> {
+    pub fn connect() -> Result<Self, Error> {
         let socket =
             UnixStream::connect(pulseaudio::socket_path_from_env().ok_or(Error::NoServer)?)?;
         socket.set_read_timeout(Some(STALL))?;
@@ -59,7 +59,17 @@ impl Server {
         Ok(server)
     }
 
-    fn ask<T: CommandReply>(&mut self, command: Command) -> Result<T, Error> {
+    /// For a command whose answer is only that it is done. What streams say meanwhile is passed over.
+    pub fn order(&mut self, command: Command) -> Result<(), Error> {
+        pulse::write_command_message(self.socket.get_mut(), 0, &command, self.version)?;
+        while !matches!(
+            pulse::read_command_message(&mut self.socket, self.version)?.1,
+            Command::Reply
+        ) {}
+        Ok(())
+    }
+
+    pub fn ask<T: CommandReply>(&mut self, command: Command) -> Result<T, Error> {
         pulse::write_command_message(self.socket.get_mut(), 0, &command, self.version)?;
         Ok(pulse::read_reply_message(&mut self.socket, self.version)?.1)
     }
@@ -99,6 +109,12 @@ pub struct Capture(Server);
 
 impl Capture {
     pub fn open(device: &Device) -> Result<Self, Error> {
+        // Two frames at a time halve the wake-ups, which are most of what a quiet room costs.
+        Self::delivering(device, 2 * FRAME)
+    }
+
+    /// So many samples at a time.
+    pub fn delivering(device: &Device, samples: usize) -> Result<Self, Error> {
         let mut server = Server::connect()?;
         let parameters = pulse::RecordStreamParams {
             sample_spec: pulse::SampleSpec {
@@ -109,8 +125,7 @@ impl Capture {
             channel_map: pulse::ChannelMap::mono(),
             source_name: CString::new(device.id.as_str()).ok(),
             buffer_attr: pulse::stream::BufferAttr {
-                // Two frames at a time halve the wake-ups, which are most of what a quiet room costs.
-                fragment_size: (2 * FRAME * size_of::<f32>()) as u32,
+                fragment_size: (samples * size_of::<f32>()) as u32,
                 ..Default::default()
             },
             flags: pulse::stream::StreamFlags {

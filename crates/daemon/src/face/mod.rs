@@ -11,11 +11,12 @@ use std::net::Shutdown;
 use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 use std::thread;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use memory::Mark;
 use parking_lot::Mutex;
-use protocol::{Activity, Event, Glance, Microphone, PillMode, TaskId};
+use protocol::{Activity, Attention, Event, Glance, Microphone, PillMode, Stroke, TaskId};
 
 pub use notices::{miss, remind};
 pub use residents::{PILL_COMMAND, Residents};
@@ -24,6 +25,8 @@ use crate::audience::Audience;
 use crate::chores;
 use crate::client::{Client, Input};
 use crate::daemon::Daemon;
+
+const DICTATING: &str = "to a dictation";
 
 pub struct Face {
     audience: Audience,
@@ -37,6 +40,7 @@ struct Facts {
     mode: PillMode,
     microphone: Microphone,
     paused: bool,
+    awake_until: Option<Instant>,
     work: Vec<Arc<(Activity, Option<String>)>>,
 }
 
@@ -78,6 +82,14 @@ impl Facts {
             detail,
             hearing: is_open || is_lent,
             paused: self.paused,
+            attention: match self
+                .work
+                .iter()
+                .any(|work| work.1.as_deref() == Some(DICTATING))
+            {
+                true => Some(Attention::Dictating),
+                false => self.awake_until.map(|_| Attention::Awake),
+            },
         }
     }
 }
@@ -104,6 +116,24 @@ impl Face {
         let work = Arc::new((activity, detail));
         self.change(|facts| facts.work.push(Arc::clone(&work)));
         Busy(Arc::clone(self), work)
+    }
+
+    pub fn dictating(self: &Arc<Self>) -> Busy {
+        self.busy(Activity::Listening, Some(DICTATING.into()))
+    }
+
+    pub fn stay_awake(self: &Arc<Self>, time: Duration) {
+        let (face, until) = (
+            Arc::clone(self),
+            Some(Instant::now() + time).filter(|_| !time.is_zero()),
+        );
+        self.change(|facts| facts.awake_until = until);
+        until.map(|until| {
+            thread::spawn(move || {
+                thread::sleep(time);
+                face.change(|facts| _ = facts.awake_until.take_if(|known| *known == until));
+            })
+        });
     }
 
     pub fn set_microphone(&self, microphone: Microphone) {
@@ -144,12 +174,31 @@ pub fn set_mode(daemon: &Daemon, mode: Option<PillMode>) -> Result<()> {
         .write(|batch| batch.set_mark(Mark::Mode, daemon.face.glance().mode))?)
 }
 
+/// To the pill, which may only just have been started.
+pub fn pass_on(daemon: &Daemon, stroke: Stroke) -> Result<()> {
+    ensure!(
+        !daemon.residents.desktop().is_empty(),
+        "there is no desktop to type on; `hearken dictate --print` prints the text"
+    );
+    let began = Instant::now();
+    while daemon.face.watchers() == 0 {
+        ensure!(
+            began.elapsed() < Duration::from_secs(10),
+            "the pill is not running"
+        );
+        thread::sleep(Duration::from_millis(10));
+    }
+    daemon.face.tell(&Event::Stroke(stroke));
+    Ok(())
+}
+
 /// Tells a client all of it, until its input ends or it falls too far behind.
 pub fn watch(daemon: &Daemon, client: &Client, mut input: Input) -> Result<()> {
     let (face, socket) = (&daemon.face, input.get_ref().try_clone()?);
     let facts = face.facts.lock();
     let (opening, seat) = (Event::Glance(facts.glance()), face.audience.admit());
     drop(facts);
+    daemon.alarms.look_again();
     let number = seat.number;
     thread::scope(|scope| {
         scope.spawn(move || {

@@ -17,7 +17,10 @@ use crate::daemon::Daemon;
 impl Face {
     /// Passes on what came of live speech, or of another program's request.
     pub fn announce(&self, event: &Event) {
-        self.tell(event);
+        // A reply reaches the pill by itself, however it was asked for.
+        if !matches!(event, Event::Reply { .. } | Event::Notice(_)) {
+            self.tell(event);
+        }
         if let Event::Task(stored) = event
             && self.newest.fetch_max(stored.item.id.0, Ordering::SeqCst) < stored.item.id.0
             && let Some(notice) = notice(&stored.item)

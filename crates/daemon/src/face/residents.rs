@@ -42,6 +42,10 @@ impl Residents {
         self.dashboard.lock().as_ref().map(Dashboard::url)
     }
 
+    pub fn desktop(&self) -> DesktopVariables {
+        self.pill.lock().desktop.clone()
+    }
+
     /// Starts the dashboard if need be.
     pub fn link(&self, daemon: &Daemon, path: &str) -> Result<String> {
         let mut dashboard = self.dashboard.lock();

@@ -16,8 +16,9 @@ use protocol::{Activity, Event, Microphone, Moment, SpeechOptions};
 use speech::Urgency;
 
 pub use ear::Ear;
-pub use scribe::Scribe;
-pub use spool::{Spool, WhenFull};
+pub use pace::Pace;
+pub use scribe::{MICROPHONE, Scribe};
+pub use spool::{Spool, WhenFull, Work};
 
 use crate::client::{Client, Input};
 use crate::daemon::Daemon;
@@ -32,6 +33,11 @@ pub fn listen(
     at: Option<Moment>,
     held: bool,
 ) -> Result<()> {
+    // Under a held key nothing needs waking.
+    let options = &SpeechOptions {
+        wake: options.wake.clone().filter(|_| !held),
+        ..options.clone()
+    };
     let engine = daemon.engine(options, Urgency::Live, client.reporter())?;
     daemon.encoders.model_or_warn(&client.reporter());
     let ready = Event::Ready {
@@ -49,7 +55,7 @@ pub fn listen(
     let scribe = Scribe::new(
         daemon,
         "stdin",
-        &options.llm,
+        options,
         engine,
         Arc::clone(&spool),
         Arc::new(client.reporter()),

@@ -3,18 +3,21 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use audio::{Clip, samples_in};
 use jiff::ZonedDateTime;
 use memory::Batch;
-use protocol::{Activity, Event, Gap, GapCause, LlmOptions, Moment, SessionId};
+use protocol::{Activity, Event, Gap, GapCause, Moment, PillMode, SessionId, SpeechOptions};
 use speech::{Engine, Heard, Look, Steady};
+use voices::Print;
 
 use super::pace::Pace;
 use super::spool::{Spool, Work};
 use crate::analyst::Consent;
+use crate::assistant::Attention;
 use crate::clock::later;
 use crate::daemon::{Announcer, Daemon, Job, Listed};
 use crate::face::Busy;
@@ -22,11 +25,13 @@ use crate::logs::INTERNAL_ERROR;
 use crate::people::{self, Turn};
 use crate::server::describe;
 use crate::sessions::{self, Follower, Stream};
-use crate::{chores, understanding};
+use crate::{chores, dictation, understanding};
 
 /// With this much speech waiting, a smaller model takes over until none is.
 const BEHIND: usize = samples_in(60_000);
 const STORE_RETRY: Duration = Duration::from_secs(1);
+
+pub const MICROPHONE: &str = "microphone";
 
 pub struct Scribe {
     daemon: Arc<Daemon>,
@@ -43,6 +48,12 @@ pub struct Scribe {
     early: Option<(Range<usize>, Heard, Duration)>,
     /// From the first look at some speech until its text is stored.
     busy: Option<Busy>,
+    attention: Attention,
+    /// For the clip that begins at this sample, whether it is the wake phrase.
+    woken: Option<(usize, bool)>,
+    options: SpeechOptions,
+    /// Those of the dictionary that the engine knows of.
+    revisions: usize,
     behind: bool,
     missed: usize,
 }
@@ -51,7 +62,7 @@ impl Scribe {
     pub fn new(
         daemon: &Arc<Daemon>,
         source: &'static str,
-        llm: &LlmOptions,
+        options: &SpeechOptions,
         engine: Engine,
         spool: Arc<Spool>,
         announce: Announcer,
@@ -74,9 +85,18 @@ impl Scribe {
                 session: None,
                 gap: 60 * i64::from(chores::options(daemon).session_gap_minutes),
             },
-            consent: daemon.analyst.consent(llm),
+            consent: daemon.analyst.consent(&options.llm),
             engine,
             spool,
+            attention: Attention::new(
+                daemon,
+                options.wake.clone(),
+                source == MICROPHONE,
+                Arc::clone(&announce),
+            ),
+            woken: None,
+            options: options.clone(),
+            revisions: daemon.dictations.revisions.load(Ordering::SeqCst),
             announce,
             pace: Pace::default(),
             line: Steady::default(),
@@ -98,6 +118,7 @@ impl Scribe {
                 Ok(())
             })?;
         }
+        self.attention.finish();
         if let Some(session) = self.stream.session {
             sessions::leave(&self.daemon, session, &*self.announce)?;
         }
@@ -105,19 +126,55 @@ impl Scribe {
     }
 
     fn work_on(&mut self, work: Work) -> Result<()> {
-        if matches!(work, Work::Quiet) {
-            self.busy = None;
-        } else if self.busy.is_none() {
-            self.busy = Some(self.daemon.face.busy(Activity::Transcribing, None));
+        let revisions = self.daemon.dictations.revisions.load(Ordering::SeqCst);
+        if std::mem::replace(&mut self.revisions, revisions) != revisions {
+            self.engine
+                .set_vocabulary(dictation::vocabulary(&self.daemon, &self.options));
         }
         match work {
+            Work::Partial(clip) | Work::Early(clip) if !self.attends(&clip, false) => {}
             Work::Partial(clip) => self.guess(clip),
             Work::Early(clip) => self.anticipate(clip),
+            // One at a time, since each may wake Hearken for the next.
+            Work::Finish(clips) if self.attention.is_wake_only() => {
+                for (clip, zero) in clips {
+                    if self.attends(&clip, true) {
+                        self.finish(vec![(clip, zero)])?;
+                    }
+                }
+            }
             Work::Finish(clips) => self.finish(clips)?,
+            Work::Gap(..) if self.attention.is_wake_only() => {}
             Work::Gap(samples, cause, zero) => self.record_gap(samples, cause, &zero)?,
-            Work::Quiet => self.clear_line(),
+            Work::Quiet => {
+                self.busy = None;
+                self.clear_line();
+            }
         }
         Ok(())
+    }
+
+    /// Whether it is to be transcribed at all.
+    fn attends(&mut self, clip: &Clip, has_ended: bool) -> bool {
+        self.attention.attends_at(clip.start + clip.lead)
+            || self.opening(clip).is_some_and(|(opening, is_whole)| {
+                (is_whole || has_ended) && self.wakes(clip.start, opening)
+            })
+    }
+
+    fn opening(&self, clip: &Clip) -> Option<(Clip, bool)> {
+        Some(speech::opening(clip, self.attention.wake.as_ref()?))
+    }
+
+    fn wakes(&mut self, start: usize, opening: Clip) -> bool {
+        let known = self.woken.filter(|(known, _)| *known == start);
+        self.woken = known.or_else(|| Some((start, self.engine.wakes(opening).ok()?)));
+        self.woken == Some((start, true))
+    }
+
+    fn be_busy(&mut self) {
+        self.busy
+            .get_or_insert_with(|| self.daemon.face.busy(Activity::Transcribing, None));
     }
 
     fn guess(&mut self, clip: Clip) {
@@ -139,6 +196,7 @@ impl Scribe {
         how: fn(&mut Engine, Clip) -> Result<Look, speech::Error>,
         clip: Clip,
     ) -> Option<Heard> {
+        self.be_busy();
         let began = Instant::now();
         // A broken recogniser is given a rest here, and reported with the final text.
         let look = how(&mut self.engine, clip).unwrap_or(Look {
@@ -150,6 +208,9 @@ impl Scribe {
     }
 
     fn show(&mut self, heard: &Heard, complete: bool) {
+        if self.attention.overhears_itself(heard) {
+            return;
+        }
         if let Some(text) = self.line.observe(&heard.words, complete) {
             (self.announce)(Event::Partial { text: text.into() });
         }
@@ -164,11 +225,13 @@ impl Scribe {
     }
 
     fn finish(&mut self, waiting: Vec<(Clip, ZonedDateTime)>) -> Result<()> {
+        self.be_busy();
         self.behind = self
             .spool
             .is_behind_by(if self.behind { 0 } else { BEHIND });
         let (mut clips, zeros): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
         let spans: Vec<_> = clips.iter().map(|clip| clip.start..clip.end()).collect();
+        let openings: Vec<_> = clips.iter().map(|clip| self.opening(clip)).collect();
         let early = self
             .early
             .take()
@@ -185,9 +248,15 @@ impl Scribe {
         }
 
         let mut results = results.into_iter();
-        for (samples, zero) in spans.into_iter().zip(zeros) {
+        for ((samples, zero), opening) in spans.into_iter().zip(zeros).zip(openings) {
             match results.next() {
-                Some((heard, took)) => self.record(heard, took, &zero)?,
+                Some((heard, took)) => {
+                    let has_woken = self.may_wake(&heard)
+                        && opening.is_some_and(|(opening, _)| self.wakes(samples.start, opening));
+                    let overheard = self.overheard(heard, has_woken, &zero);
+                    self.record(overheard, took, &zero)?;
+                }
+                None if self.attention.is_wake_only() => self.missed += 1,
                 None => {
                     self.missed += 1;
                     self.record_gap(samples, GapCause::Recogniser, &zero)?;
@@ -198,7 +267,50 @@ impl Scribe {
         Ok(())
     }
 
-    fn record(&mut self, heard: Heard, took: Duration, zero: &ZonedDateTime) -> Result<()> {
+    /// Beside ambient listening, speech whose transcript is nothing like the phrase is spared the test.
+    fn may_wake(&self, heard: &Heard) -> bool {
+        let said = self.attention.wake.as_ref().zip(heard.whole());
+        said.is_some_and(|(wake, said)| wake.only || language::opens_like(&said.text, &wake.phrase))
+    }
+
+    /// What is left once Hearken's own voice, requests to it, and dictation have been taken out.
+    fn overheard(
+        &mut self,
+        heard: Heard,
+        mut has_woken: bool,
+        zero: &ZonedDateTime,
+    ) -> Vec<(Heard, Option<Print>)> {
+        let (mut parts, llm) = (
+            heard.by_speaker(),
+            self.daemon.analyst.in_force(&self.consent),
+        );
+        let is_drafting = self.stream.source == MICROPHONE
+            && self.daemon.face.glance().mode == PillMode::Transcribe;
+        for (part, print) in &mut parts {
+            let count = part.words.len();
+            self.attention.remove_echo(part, zero);
+            let has_woken = std::mem::take(&mut has_woken) && part.words.len() == count;
+            self.attention
+                .take(part, has_woken, print.as_ref(), zero, &llm);
+            if let Some(said) = part.whole().filter(|_| is_drafting)
+                && let Err(error) = dictation::add_to_draft(&self.daemon, &said.text)
+            {
+                self.warn(&describe(&error));
+            }
+        }
+        if is_drafting || self.attention.is_wake_only() {
+            Vec::new()
+        } else {
+            parts
+        }
+    }
+
+    fn record(
+        &mut self,
+        parts: Vec<(Heard, Option<Print>)>,
+        took: Duration,
+        zero: &ZonedDateTime,
+    ) -> Result<()> {
         let recognition = people::recognition(&self.engine, took);
         let turn = |(part, print): (Heard, _)| {
             Some(Turn {
@@ -208,7 +320,7 @@ impl Scribe {
                 recognition: Some(recognition.clone()),
             })
         };
-        let turns: Vec<_> = heard.by_speaker().into_iter().filter_map(turn).collect();
+        let turns: Vec<_> = parts.into_iter().filter_map(turn).collect();
         let Some(first) = turns.first() else {
             return Ok(());
         };

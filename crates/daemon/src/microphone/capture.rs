@@ -63,7 +63,9 @@ impl Capturing<'_> {
         while self.is_wanted() {
             let samples = capture.read()?;
             self.account_for_lost_time();
-            if let Some(level) = self.ear.hear(&samples) {
+            if self.daemon.dictations.has_the_floor() {
+                self.ear.skip(samples.len(), None);
+            } else if let Some(level) = self.ear.hear(&samples) {
                 self.daemon.microphone.audience.tell(&level);
                 self.daemon.face.tell(&level);
             }

@@ -20,7 +20,7 @@ use speech::Urgency;
 use crate::audience::Audience;
 use crate::client::{Client, Input};
 use crate::daemon::{Daemon, Flag};
-use crate::live::{Ear, Scribe, Spool, WhenFull};
+use crate::live::{Ear, MICROPHONE, Scribe, Spool, WhenFull};
 use crate::logs::INTERNAL_ERROR;
 use capture::Capturing;
 
@@ -210,8 +210,8 @@ impl Running {
         let (model, stop) = (engine.model().to_owned(), Arc::new(Flag::default()));
         let scribe = Scribe::new(
             daemon,
-            "microphone",
-            &options.llm,
+            MICROPHONE,
+            options,
             engine,
             Arc::clone(&spool),
             Arc::new(teller(daemon)),
@@ -285,6 +285,12 @@ pub fn listen(
             .as_ref()
             .is_none_or(|in_force| in_force.llm.stays_within(&options.llm)),
         "Hearken is listening already, and shows speech to another LLM; `hearken stop` ends that"
+    );
+    let is_wake_only =
+        |options: &SpeechOptions| options.wake.as_ref().is_some_and(|wake| wake.only);
+    ensure!(
+        in_force.as_ref().is_none_or(is_wake_only) || !is_wake_only(&options),
+        "Hearken is listening already, and stores what it hears; `hearken mic off` ends that"
     );
     let service = in_force.and_then(|options| options.service);
     if let Some(service) = service.filter(|_| options.service.is_none()) {

@@ -112,9 +112,10 @@ pub fn understand(
             .map(|utterance| utterance.segment.text.as_str())
             .collect();
         let began = Instant::now();
-        let readings = match BACKGROUND.as_ref().filter(|_| texts.len() > 8) {
-            Some(pool) => pool.install(|| model.read(&texts)),
-            None => model.read(&texts),
+        let read = || (model.read(&texts), model.tidy_overheard(&texts));
+        let (readings, tidied) = match BACKGROUND.as_ref().filter(|_| texts.len() > 8) {
+            Some(pool) => pool.install(read),
+            None => read(),
         };
         let each = began.elapsed() / texts.len().max(1) as u32;
         let events = daemon.write(|batch| {
@@ -126,6 +127,14 @@ pub fn understand(
                 session,
                 utterances.last().map_or(standing.last, |last| last.id),
             )?;
+            for (utterance, tidy) in utterances
+                .iter()
+                .zip(&tidied)
+                .filter(|_| standing.kind.is_spoken())
+            {
+                tidy.iter()
+                    .try_for_each(|tidy| batch.set_tidy(utterance.id, tidy))?;
+            }
             held.follow(batch, model, &standing, &utterances, &readings, each)
                 .map(Some)
         })?;
@@ -142,6 +151,25 @@ pub fn understand(
             return Ok(());
         }
     }
+}
+
+/// For one that has been corrected. An LLM that read its session reads it again.
+pub fn redo(batch: &Batch, model: &Model, utterance: &Utterance) -> memory::Result<Vec<Event>> {
+    let Some(session) = batch.standing(utterance.session)? else {
+        return Ok(Vec::new());
+    };
+    if session.llm.is_some() && !session.is_open {
+        batch.queue_whole(session.id)?;
+    }
+    let (began, readings) = (Instant::now(), model.read(&[&utterance.segment.text]));
+    Mind::default().follow(
+        batch,
+        model,
+        &session,
+        std::slice::from_ref(utterance),
+        &readings,
+        began.elapsed(),
+    )
 }
 
 impl Mind {

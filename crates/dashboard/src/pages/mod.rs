@@ -1,5 +1,6 @@
 //! The pages. A new one is a module with its `routes`, and a line in each of the two lists here.
 
+mod dictation;
 mod people;
 mod pipeline;
 mod privacy;
@@ -25,11 +26,12 @@ use maud::html;
 use crate::frame::{Page, page};
 use crate::visit::Visit;
 
-pub const NAVIGATION: [(&str, &str, Icon); 11] = [
+pub const NAVIGATION: [(&str, &str, Icon); 12] = [
     ("/", "Today", Icon::Sun),
     ("/tasks", "Tasks", Icon::SquareCheck),
     ("/review", "Review", Icon::Inbox),
     ("/search", "Ask and search", Icon::Search),
+    ("/dictation", "Dictation", Icon::Speech),
     ("/timeline", "Timeline", Icon::CalendarDays),
     ("/people", "People", Icon::Users),
     ("/projects", "Projects", Icon::Folder),
@@ -45,6 +47,7 @@ pub fn routes() -> Router<Client> {
         tasks::routes,
         review::routes,
         search::routes,
+        dictation::routes,
         timeline::routes,
         session::routes,
         people::routes,

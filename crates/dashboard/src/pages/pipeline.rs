@@ -6,10 +6,13 @@ use client::Client;
 use client::wording::{self, sentence};
 use lucide_icons::Icon;
 use maud::{Markup, html};
-use protocol::{Browse, Call, Exchange, Trace, UtteranceId};
+use protocol::{Browse, Call, Exchange, Request, Trace, UtteranceId};
 
+use crate::actions::{Note, Reporter, action, done};
 use crate::frame::{Page, page};
-use crate::parts::{Finding, card, duration, empty, icon, moment, pager, project_tag, when};
+use crate::parts::{
+    Finding, card, duration, empty, field, icon, moment, pager, popover, project_tag, when,
+};
 use crate::visit::{Visit, spelling};
 
 const PAGE: u32 = 40;
@@ -19,7 +22,7 @@ const SPELT_OUT: usize = 3;
 pub fn routes() -> Router<Client> {
     Router::new()
         .route("/pipeline", page(show))
-        .route("/pipeline/{id}", page(show_one))
+        .route("/pipeline/{id}", page(show_one).merge(action(correct)))
         .route("/pipeline/calls/{id}", page(show_call))
 }
 
@@ -181,7 +184,36 @@ fn show_one(visit: &Visit) -> Result<Page> {
         @for call in latest { (exchange(&visit.client.get(Browse::Exchange { id: call.id })?)) }
     };
     let subtitle = html! { span { (when(utterance.at)) " · " (wording::source(&trace.source)) } };
-    Ok(Page::new("One utterance", body).subtitle(subtitle))
+    let fields = html! {
+        (field("What was said", html! { textarea name="text" rows="3" required autofocus { (utterance.segment.text) } }))
+        (field("Who said it", html! { input name="speaker" value=[&utterance.segment.speaker] autocomplete="off"; }))
+    };
+    let tools = popover(
+        "correct",
+        Icon::Pencil,
+        "Correct",
+        &visit.path,
+        fields,
+        "Save",
+    );
+    Ok(Page::new("One utterance", body)
+        .subtitle(subtitle)
+        .tools(tools))
+}
+
+fn correct(visit: &Visit, reporter: &Reporter) -> Result<Note> {
+    let id = UtteranceId(visit.parse("id")?);
+    let before = visit
+        .client
+        .get::<Trace>(Browse::Trace { utterance: id })?
+        .utterance
+        .segment;
+    let text = visit.given("text").filter(|text| *text != before.text);
+    let speaker = visit
+        .given("speaker")
+        .filter(|name| Some(name) != before.speaker.as_ref());
+    reporter.run(visit, &Request::Correct { id, text, speaker })?;
+    done("Corrected, and what came of it is redone.")
 }
 
 fn show_call(visit: &Visit) -> Result<Page> {

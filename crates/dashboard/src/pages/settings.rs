@@ -7,7 +7,7 @@ use axum::Router;
 use client::wording::sentence;
 use client::{Client, Reach};
 use maud::{Markup, html};
-use protocol::Role;
+use protocol::{Role, Synthesiser};
 use settings::{KEYS, Key, Kind, Layer, Settings};
 
 use super::system;
@@ -17,7 +17,7 @@ use crate::parts::{card, message};
 use crate::visit::Visit;
 
 /// Each section's address and title, and the starts of its settings' names.
-const SECTIONS: [(&str, &str, &[&str]); 5] = [
+const SECTIONS: [(&str, &str, &[&str]); 6] = [
     ("look", "Appearance", &["ui.", "pill.", "shortcuts."]),
     (
         "hearing",
@@ -33,6 +33,11 @@ const SECTIONS: [(&str, &str, &[&str]); 5] = [
             "voices",
             "service.",
         ],
+    ),
+    (
+        "talk",
+        "Dictation and voice",
+        &["dictation.", "keys.", "wake.", "voice."],
     ),
     (
         "memory",
@@ -237,6 +242,10 @@ fn consequences(before: &Settings, changes: &[(&str, Option<&str>)]) -> Vec<Stri
     }
     let warnings = |settings: &Settings| {
         let (speech, retention) = (settings.speech(), settings.memory().retention_days);
+        let voice = matches!(
+            settings.voicing().synthesiser,
+            Synthesiser::Openai | Synthesiser::Elevenlabs | Synthesiser::Fish
+        );
         let routes = Role::ALL
             .into_iter()
             .filter_map(|role| speech.llm.route(role));
@@ -253,6 +262,7 @@ fn consequences(before: &Settings, changes: &[(&str, Option<&str>)]) -> Vec<Stri
                 .iter()
                 .map(|service| format!("All speech will be sent to {}.", service.url)),
         )
+        .chain(voice.then(|| "Every spoken reply will be sent to that service, as text.".into()))
         .chain(retention.map(|days| {
             format!("Whatever was said more than {days} days ago is deleted now, for good.")
         }))

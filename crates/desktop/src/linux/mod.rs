@@ -1,8 +1,14 @@
 //! X11, and the session's D-Bus. Wayland gives a window no say in its place, so there the pill is an
 //! X11 window too, if the compositor runs XWayland.
 
+mod control;
+mod hands;
+mod keys;
 mod notifier;
 mod screen;
+mod selections;
+mod wayland;
+mod x11;
 
 use std::path::Path;
 
@@ -12,6 +18,8 @@ use winit::platform::x11::EventLoopBuilderExtX11;
 use zbus::blocking::{Connection, Proxy};
 use zbus::zvariant::OwnedValue;
 
+pub use hands::Hands;
+pub use keys::Keys;
 pub use notifier::Notifier;
 pub use screen::Screen;
 

@@ -1,5 +1,8 @@
 //! AppKit. This is type-checked, and has never been run.
 
+mod control;
+mod hands;
+mod keys;
 mod screen;
 
 use std::process::Command;
@@ -8,6 +11,8 @@ use protocol::DesktopVariables;
 use winit::event_loop::EventLoopBuilder;
 use winit::platform::macos::{ActivationPolicy, EventLoopBuilderExtMacOS};
 
+pub use hands::Hands;
+pub use keys::Keys;
 pub use screen::Screen;
 
 use crate::Notification;

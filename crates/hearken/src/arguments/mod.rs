@@ -1,6 +1,7 @@
 //! Every command and flag, and their help.
 
 mod memory;
+mod talk;
 mod time;
 
 use std::path::PathBuf;
@@ -8,12 +9,14 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 pub use memory::*;
+pub use talk::{Dictate, Dictionary, Which};
 pub use time::{At, Span};
 
 /// Commands in the order of the help, under what the user wants from them.
-pub const GROUPS: [(&str, &[&str]); 6] = [
+pub const GROUPS: [(&str, &[&str]); 7] = [
     ("See", &["ui", "mode", "notch"]),
-    ("Hear", &["listen", "import", "transcribe"]),
+    ("Talk", &["dictate", "do", "say", "clean", "dictionary"]),
+    ("Hear", &["listen", "import", "transcribe", "correct"]),
     (
         "Recall",
         &["tasks", "search", "ask", "memory", "mcp", "events"],
@@ -78,6 +81,53 @@ pub enum UserCommand {
     },
     /// Open or close the pill's panel
     Notch,
+    /// Dictate into the focused field; by itself, it starts or stops
+    #[command(args_conflicts_with_subcommands = true)]
+    Dictate {
+        #[command(subcommand)]
+        action: Option<Dictate>,
+        #[command(flatten)]
+        which: Which,
+        /// Listen until Enter, and print the text here
+        #[arg(long)]
+        print: bool,
+    },
+    /// Set a timer, open an app, add a to-do, or ask anything
+    Do {
+        #[arg(required_unless_present = "lines")]
+        text: Vec<String>,
+        /// Only say what it would be taken for
+        #[arg(long)]
+        dry_run: bool,
+        /// Do that for each line of standard input
+        #[arg(long, requires = "dry_run", conflicts_with = "text")]
+        lines: bool,
+        /// Go ahead with what cannot be undone
+        #[arg(long, short)]
+        yes: bool,
+        #[command(flatten)]
+        at: At,
+    },
+    /// Speak a text, or standard input, aloud
+    Say {
+        text: Vec<String>,
+        /// Fall silent instead
+        #[arg(long, conflicts_with = "text")]
+        stop: bool,
+    },
+    /// Take the fillers and false starts out of standard input
+    Clean {
+        #[arg(long, default_value = "minimal", value_parser = talk::level(), help = "How far")]
+        level: protocol::Level,
+        /// Treat each line by itself, and give one line for each
+        #[arg(long)]
+        lines: bool,
+    },
+    /// Teach it names, replacements and snippets
+    Dictionary {
+        #[command(subcommand)]
+        action: Option<Dictionary>,
+    },
     /// Transcribe live speech and catch its to-dos
     Listen {
         /// Read 16 kHz mono s16le from standard input, in place of the microphone
@@ -86,6 +136,9 @@ pub enum UserCommand {
         /// Take all of standard input as meant, as if a key were held, and do not cut it at pauses
         #[arg(long, requires = "stdin")]
         hold: bool,
+        /// Listen only for this phrase and what is then asked, and store nothing else
+        #[arg(long, value_name = "PHRASE", conflicts_with = "hold")]
+        wake: Option<String>,
         #[command(flatten)]
         at: At,
         #[command(flatten)]
@@ -114,6 +167,18 @@ pub enum UserCommand {
         format: Format,
         #[command(flatten)]
         speech: Speech,
+    },
+    /// Put an utterance right, and redo what came of it
+    #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+    Correct {
+        /// Its number, which `search --json` gives as `utterance`
+        id: i64,
+        /// What was really said
+        #[arg(long, group = "change")]
+        text: Option<String>,
+        /// Who said it
+        #[arg(long, value_name = "NAME", group = "change")]
+        speaker: Option<String>,
     },
     /// List, add, keep, complete and dismiss to-dos
     #[command(args_conflicts_with_subcommands = true)]

@@ -66,7 +66,7 @@ impl Shell<'_> {
     }
 }
 
-fn confirmed() -> io::Result<bool> {
+pub fn confirmed() -> io::Result<bool> {
     eprint!("Forget this for good? [y/N] ");
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;

@@ -29,6 +29,7 @@ impl Shell<'_> {
     pub(super) fn listen(
         &mut self,
         stream: Option<bool>,
+        wake: Option<String>,
         at: Option<Moment>,
         speech: &Speech,
     ) -> Result<()> {
@@ -43,7 +44,7 @@ impl Shell<'_> {
         let request = Request::Listen {
             input,
             at,
-            options: self.options(speech)?,
+            options: self.waking_options(speech, wake)?,
         };
         if stream.is_none() {
             self.show_pill()?;

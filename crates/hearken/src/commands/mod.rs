@@ -7,6 +7,7 @@ mod forget;
 mod listen;
 mod memory;
 mod setup;
+mod talk;
 
 use anyhow::Result;
 use client::{Client, Connection};
@@ -15,7 +16,8 @@ use settings::{Home, Settings};
 
 use crate::Usage;
 use crate::arguments::{
-    Config, Memories, Models, People, Projects, Service, Sessions, Speech, Tasks, UserCommand,
+    Config, Dictate, Dictionary, Memories, Models, People, Projects, Service, Sessions, Speech,
+    Tasks, UserCommand,
 };
 use crate::view::View;
 
@@ -34,14 +36,41 @@ pub fn run(command: UserCommand, view: &mut View) -> Result<()> {
         UserCommand::Mode { mode } => shell.mode(mode),
         UserCommand::Notch => shell.client().ask(&Request::Notch).map(drop),
         UserCommand::Mic { switch } => shell.mic(switch),
+        UserCommand::Dictate {
+            which, print: true, ..
+        } => shell.dictate_here(which.chord),
+        UserCommand::Dictate { action, which, .. } => {
+            shell.dictate(action.unwrap_or(Dictate::Toggle(which)))
+        }
+        UserCommand::Do {
+            text,
+            dry_run: true,
+            lines,
+            at,
+            ..
+        } => shell.plan((!lines).then(|| text.join(" ")), at.at),
+        UserCommand::Do { text, yes, at, .. } => shell.act(text.join(" "), at.at, yes),
+        UserCommand::Say { stop: true, .. } => shell.say(None),
+        UserCommand::Say { text, .. } if text.is_empty() => {
+            shell.say(Some(talk::standard_input()?))
+        }
+        UserCommand::Say { text, .. } => shell.say(Some(text.join(" "))),
+        UserCommand::Clean { level, lines } => shell.clean(level, lines),
+        UserCommand::Dictionary { action } => shell.dictionary(action.unwrap_or(Dictionary::List)),
+        UserCommand::Correct { id, text, speaker } => shell.ask(&Request::Correct {
+            id: protocol::UtteranceId(id),
+            text,
+            speaker,
+        }),
         UserCommand::Setup => shell.setup(),
         UserCommand::Service { action } => shell.service(action.unwrap_or(Service::Status)),
         UserCommand::Listen {
             stdin,
             hold,
+            wake,
             at,
             speech,
-        } => shell.listen(stdin.map(|_| hold), at.at, &speech),
+        } => shell.listen(stdin.map(|_| hold), wake, at.at, &speech),
         UserCommand::Import {
             files,
             at,
@@ -141,11 +170,17 @@ impl Shell<'_> {
     }
 
     fn options(&self, flags: &Speech) -> Result<SpeechOptions> {
+        self.waking_options(flags, None)
+    }
+
+    fn waking_options(&self, flags: &Speech, phrase: Option<String>) -> Result<SpeechOptions> {
         let mut settings = Settings::load(&self.home)?;
         for (name, flag) in [
             ("model", &flags.model),
             ("language", &flags.language),
             ("threads", &flags.threads),
+            ("wake.phrase", &phrase),
+            ("wake.listening", &phrase.as_ref().map(|_| "only".into())),
         ] {
             if let Some(text) = flag {
                 settings

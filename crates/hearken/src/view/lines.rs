@@ -28,7 +28,10 @@ pub fn render(event: &Event, clock: Clock) -> String {
             format!(
                 "{}  {}",
                 when(stored.item.at, segment.start),
-                said(segment.speaker.as_deref(), &segment.text)
+                said(
+                    segment.speaker.as_deref(),
+                    stored.item.tidy.as_ref().unwrap_or(&segment.text)
+                )
             )
         }
         Event::Task(stored) => format!("{:indent$}{}", "", task(&stored.item)),
@@ -59,6 +62,31 @@ pub fn render(event: &Event, clock: Clock) -> String {
             );
             format!("{} {}: {counts}", style("✓").green(), printable(file))
         }
+        Event::Wake { .. } => format!("{:indent$}{}", "", style("Listening…").cyan()),
+        Event::Plan(plan) if clock == Clock::Day => {
+            format!("{:indent$}{}", "", style(printable(&plan.text)).cyan())
+        }
+        Event::Plan(plan) => {
+            let details = [
+                plan.action.clone().or(Some("model".into())),
+                plan.due.map(|due| due.to_string()),
+                plan.question.clone(),
+            ];
+            details.into_iter().flatten().collect::<Vec<_>>().join("  ")
+        }
+        Event::Reply { text } => format!("{:indent$}{}", "", whole(text)),
+        Event::Dictation(dictation) => format!(
+            "{}  {}",
+            when(dictation.at, 0.0),
+            printable(&dictation.text)
+        ),
+        Event::Term(term) => {
+            let spoken = term
+                .spoken
+                .iter()
+                .map(|spoken| format!("{} → ", printable(spoken)));
+            spoken.chain([printable(&term.written)]).collect()
+        }
         Event::Hit(found) => memory::hit(found),
         Event::Answer(answer) => memory::answer(answer),
         Event::Forgotten(forgotten) => memory::forgotten(forgotten),
@@ -84,6 +112,14 @@ pub fn render(event: &Event, clock: Clock) -> String {
         }
         _ => String::new(),
     }
+}
+
+/// As [`printable`], with its lines.
+pub fn whole(text: &str) -> String {
+    text.split('\n')
+        .map(printable)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Text from a file or a service must not be able to steer the terminal.

@@ -8,12 +8,12 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use console::style;
-use protocol::{Event, Microphone};
+use protocol::{Dictation, Event, Microphone};
 use serde::Serialize;
 
 use footer::Footer;
 pub use lines::printable;
-use lines::{Clock, describe_microphone};
+use lines::{Clock, describe_microphone, whole};
 
 pub fn is_broken_pipe(error: &anyhow::Error) -> bool {
     error
@@ -26,6 +26,8 @@ pub struct View {
     clock: Clock,
     /// An answer is shown under its question.
     with_questions: bool,
+    /// Each cleaned text has to stay on one line.
+    pub is_by_line: bool,
     footer: Footer,
     /// The last state that was mentioned, while listening.
     microphone: Option<Microphone>,
@@ -37,6 +39,7 @@ impl View {
             json,
             clock: Clock::Calendar,
             with_questions: false,
+            is_by_line: false,
             footer: Footer::default(),
             microphone: None,
         }
@@ -74,6 +77,16 @@ impl View {
                 printable(message)
             )),
             Event::Microphone(state) if !self.json => self.mention(state),
+            // Even an empty line has its place.
+            Event::Cleaned { text, .. } if !self.json => {
+                let text = if self.is_by_line {
+                    text.replace('\n', "\\n")
+                } else {
+                    text.clone()
+                };
+                self.footer
+                    .above(|| writeln!(io::stdout(), "{}", whole(&text)))?
+            }
             Event::Answer(answer) if self.with_questions => {
                 self.print(event, &memory::earlier_answer(answer))?
             }
@@ -93,6 +106,13 @@ impl View {
             self.footer.above(|| writeln!(io::stdout(), "{line}"))?;
         }
         Ok(())
+    }
+
+    pub fn show_whole(&mut self, dictation: &Dictation) -> Result<()> {
+        self.print(
+            &Event::Dictation(dictation.clone()),
+            &whole(&dictation.text),
+        )
     }
 
     pub fn note(&mut self, text: &str) {

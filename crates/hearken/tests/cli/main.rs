@@ -17,6 +17,7 @@ mod recordings;
 mod service;
 mod sessions;
 mod settings;
+mod talk;
 mod tasks;
 mod transcripts;
 mod understanding;

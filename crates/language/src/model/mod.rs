@@ -5,14 +5,17 @@
 
 mod context;
 mod scores;
+pub mod talk;
+mod upper;
 
 use std::ops::Range;
 
-use kernel::{Damaged, Tensor, Weights, float};
-use minilm::{Encoder, LAYERS, Layer, Rows, Tokens, Vector, WIDTH, in_batches};
+use kernel::{Damaged, Tensor, Weights};
+use minilm::{Encoder, Tokens, Vector, WIDTH, in_batches};
 
 pub use context::{Context, FEATURES};
 pub use scores::{Label, Scores, Tag, probability};
+use upper::{Aligned, Upper};
 
 /// The layers below this are MiniLM's own.
 pub const SHARED_LAYERS: usize = 2;
@@ -38,16 +41,10 @@ pub struct Reading {
 
 pub struct Model {
     pub encoder: Encoder,
-    layers: Vec<Layer>,
-    /// A row for each label, and then for each tag.
-    head: Tensor<f32>,
-    bias: Tensor<f32>,
+    upper: Upper,
+    talk: Upper,
     context: Tensor<f32>,
 }
-
-/// Kept in line with the cache, as a mapped file would be.
-#[repr(align(64))]
-struct Aligned<T: ?Sized>(T);
 
 static WEIGHTS: &Aligned<[u8]> = &Aligned(*include_bytes!("../../weights.bin"));
 
@@ -58,12 +55,10 @@ impl Model {
     }
 
     pub fn with_weights(encoder: Encoder, weights: &Weights) -> Result<Self, Damaged> {
-        let layers = (SHARED_LAYERS..LAYERS).map(|index| Layer::load(weights, index));
         Ok(Self {
             encoder,
-            layers: layers.collect::<Result<_, _>>()?,
-            head: weights.get("head")?,
-            bias: weights.get("head.bias")?,
+            upper: Upper::load(weights)?,
+            talk: Upper::load(&Weights::new(&talk::WEIGHTS.0)?)?,
             context: weights.get("context")?,
         })
     }
@@ -92,15 +87,15 @@ impl Model {
 
     fn read_batch(&self, batch: &[Tokens]) -> Vec<Sentence> {
         let mut plain = self.encoder.rows(batch, SHARED_LAYERS);
-        let own = self.finish(plain.clone());
+        let own = self.upper.finish(plain.clone());
         (self.encoder.layers[SHARED_LAYERS..].iter()).for_each(|layer| layer.apply(&mut plain));
         let sentence = |((plain, own), tokens): ((&[f32], &[f32]), &Tokens)| {
             let tags = (own.chunks(WIDTH))
-                .map(|row| std::array::from_fn(|tag| self.output(Label::COUNT + tag, row)));
+                .map(|row| std::array::from_fn(|tag| self.upper.output(Label::COUNT + tag, row)));
             Sentence {
                 span: 0..0,
                 vector: Vector::mean(plain),
-                scores: self.scores(own),
+                scores: Scores(self.upper.labels(own)),
                 tags: tokens.words.iter().cloned().zip(tags).collect(),
             }
         };
@@ -122,8 +117,10 @@ impl Model {
         let scores = in_batches(
             &pairs.iter().flat_map(both_orders).collect::<Vec<_>>(),
             |batch| {
-                let rows = self.finish(self.encoder.rows(batch, SHARED_LAYERS));
-                rows.texts().map(|rows| self.scores(rows)).collect()
+                let rows = self.upper.finish(self.encoder.rows(batch, SHARED_LAYERS));
+                rows.texts()
+                    .map(|rows| Scores(self.upper.labels(rows)))
+                    .collect()
             },
         );
         let mean = |both: &[Scores]| {
@@ -141,23 +138,5 @@ impl Model {
             .iter()
             .map(|(index, value)| weights[*index] * value)
             .sum()
-    }
-
-    fn finish(&self, mut rows: Rows) -> Rows {
-        self.layers.iter().for_each(|layer| layer.apply(&mut rows));
-        rows
-    }
-
-    fn scores(&self, rows: &[f32]) -> Scores {
-        let mut mean = vec![0.0; WIDTH];
-        rows.chunks(WIDTH)
-            .for_each(|row| float::add(&mut mean, row));
-        let share = WIDTH as f32 / rows.len() as f32;
-        mean.iter_mut().for_each(|value| *value *= share);
-        Scores(std::array::from_fn(|label| self.output(label, &mean)))
-    }
-
-    fn output(&self, index: usize, row: &[f32]) -> f32 {
-        float::dot(&self.head[index * WIDTH..][..WIDTH], row) + self.bias[index]
     }
 }

@@ -43,12 +43,7 @@ pub fn show(ui: &mut Ui, rect: Rect, opens_upwards: bool, face: &mut Face, palet
         Some(picture) => widgets::icon(ui, picture, colour),
         None => {}
     }
-    widgets::paragraph(
-        ui,
-        glance.activity.label(),
-        1,
-        widgets::format(12.5, 580.0, colour),
-    );
+    widgets::paragraph(ui, glance.label(), 1, widgets::format(12.5, 580.0, colour));
 
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.spacing_mut().item_spacing.x = 0.0;

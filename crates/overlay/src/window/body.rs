@@ -8,7 +8,8 @@ use protocol::PillMode;
 use super::home::Home;
 use super::theme::Palette;
 use super::widgets::{self, Button, Tone};
-use super::{preferences, tasks};
+use super::{draft, preferences, tasks};
+use crate::caption;
 use crate::errands::Errand;
 use crate::face::Face;
 
@@ -27,7 +28,7 @@ const TABS: [(Tab, Icon, &str); 2] = [
 
 enum Part {
     Panel,
-    Tasks,
+    Mode,
     Toast,
     Caption,
 }
@@ -44,7 +45,7 @@ impl Body {
         if !face.panel.is_open() {
             self.tab = Tab::Home;
         }
-        let mut parts = [Part::Panel, Part::Tasks, Part::Toast, Part::Caption];
+        let mut parts = [Part::Panel, Part::Mode, Part::Toast, Part::Caption];
         if is_upwards {
             parts.reverse();
         }
@@ -53,13 +54,16 @@ impl Body {
                 Part::Panel if face.panel.is_open() => {
                     section(ui, "panel", palette, |ui| self.panel(ui, face, palette))
                 }
-                Part::Tasks if face.glance.mode == PillMode::Tasks && self.tab == Tab::Home => {
+                Part::Mode if face.glance.mode == PillMode::Tasks && self.tab == Tab::Home => {
                     section(ui, "tasks", palette, |ui| tasks::show(ui, face, palette));
+                }
+                Part::Mode if is_drafting(face) && self.tab == Tab::Home => {
+                    section(ui, "draft", palette, |ui| draft::show(ui, face, palette))
                 }
                 Part::Toast if face.toasts.shown().is_some() => {
                     section(ui, "toast", palette, |ui| toast(ui, face, palette))
                 }
-                Part::Caption if !face.caption.text().is_empty() => {
+                Part::Caption if words(face) != ["", ""] => {
                     section(ui, "caption", palette, |ui| caption(ui, face, palette))
                 }
                 _ => {}
@@ -152,14 +156,24 @@ fn toast(ui: &mut Ui, face: &mut Face, palette: &Palette) {
     }
 }
 
+fn is_drafting(face: &Face) -> bool {
+    face.glance.mode == PillMode::Transcribe
+}
+
+/// What is settled, and what may yet change.
+fn words(face: &Face) -> [&str; 2] {
+    let [said, saying] = face.caption.parts();
+    let draft = face.draft.as_ref().filter(|_| is_drafting(face));
+    [
+        draft.map_or(said, |draft| caption::ending(&draft.text)),
+        saying,
+    ]
+}
+
 /// The last rows, which move up as words are added.
 fn caption(ui: &mut Ui, face: &Face, palette: &Palette) {
-    let rows = if face.glance.mode == PillMode::Transcribe {
-        8
-    } else {
-        2
-    };
-    let ([said, saying], mut job) = (face.caption.parts(), LayoutJob::default());
+    let rows = if is_drafting(face) { 8 } else { 2 };
+    let ([said, saying], mut job) = (words(face), LayoutJob::default());
     job.append(
         &format!("{said}{}", if said.is_empty() { "" } else { " " }),
         0.0,
@@ -173,7 +187,8 @@ fn caption(ui: &mut Ui, face: &Face, palette: &Palette) {
         vec2(ui.available_width(), text.size().y - hidden),
         Sense::hover(),
     );
-    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, face.caption.text()));
+    response
+        .widget_info(|| WidgetInfo::labeled(Role::Label, true, [said, saying].join(" ").trim()));
     ui.painter_at(rect)
         .galley(rect.min - vec2(0.0, hidden), text, palette.text);
 }

@@ -54,10 +54,7 @@ impl Home {
             );
         }
         modes(ui, face, palette);
-        if matches!(
-            face.glance.mode,
-            PillMode::Search | PillMode::Code | PillMode::Call
-        ) {
+        if matches!(face.glance.mode, PillMode::Code | PillMode::Call) {
             widgets::small(
                 ui,
                 "For now, this mode works as Ambient does.",

@@ -2,6 +2,7 @@
 
 mod bar;
 mod body;
+mod draft;
 mod home;
 mod preferences;
 mod tasks;

@@ -3,6 +3,7 @@
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 use std::time::Duration;
 
 use audio::Clip;
@@ -11,9 +12,10 @@ use rustix::time::{ClockId, Timespec, clock_gettime};
 use voices::Effort;
 
 use super::{Answer, Job, Network, Refusal, Role, heap, receive, send};
-use crate::Urgency;
 use crate::recogniser::Recogniser;
 use crate::speakers::Speakers;
+use crate::synthesis::piper::Piper;
+use crate::{Heard, Urgency};
 
 /// How politely a file's worker yields the processor: live speech gets about thirty times its share.
 const NICENESS: i32 = 15;
@@ -38,6 +40,7 @@ pub fn serve() -> io::Result<()> {
             };
             return send(&mut socket, &outcome);
         }
+        Role::Speak { model } => return speak(socket, &model),
         Role::Recognise {
             model,
             voices,
@@ -85,10 +88,39 @@ pub fn serve() -> io::Result<()> {
                 speakers.attribute(&[clip], heard, Effort::Full)
             }
             Job::Finish(clips) => speakers.attribute(&clips, recogniser.finish(&clips), effort),
+            Job::Wake(clip) => {
+                let wake = options
+                    .wake
+                    .iter()
+                    .filter(|wake| recogniser.wakes(&clip, wake));
+                wake.map(|_| Heard::default()).collect()
+            }
             Job::Attribute(clips, heard) => speakers.attribute(&clips, heard, Effort::Full),
         };
         let cost = processor_time() - before;
         send(&mut socket, &Answer { heard, cost })?;
+    }
+    Ok(())
+}
+
+fn speak(mut socket: UnixStream, model: &Path) -> io::Result<()> {
+    let piper = match Piper::open(model) {
+        Ok(piper) => piper,
+        Err(error) => {
+            return send(
+                &mut socket,
+                &Err::<(), _>(Refusal::Other(format!("{}: {error}", model.display()))),
+            );
+        }
+    };
+    send(&mut socket, &Ok::<(), Refusal>(()))?;
+    while let Ok(text) = receive::<String>(&mut socket) {
+        send(
+            &mut socket,
+            &piper
+                .say(&text)
+                .map_err(|error| format!("Piper failed ({error}); it needs espeak-ng")),
+        )?;
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use audio::Clip;
+use audio::{Clip, Sound};
 use protocol::SpeechOptions;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,8 @@ enum Role {
         options: Box<SpeechOptions>,
         urgency: Urgency,
     },
+    /// Each job is then a text, and each answer its sound.
+    Speak { model: PathBuf },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +60,8 @@ pub enum Job {
     Partial(Clip),
     Early(Clip),
     Finish(Vec<Clip>),
+    /// The answer has something heard in it if this opening of a clip is the wake phrase.
+    Wake(Clip),
     /// Finds the turns in what a service heard in these clips.
     Attribute(Vec<Clip>, Vec<Heard>),
 }
@@ -112,9 +116,18 @@ impl Worker {
         )
     }
 
+    pub fn speaker(program: &Path, model: PathBuf) -> Result<Self, Error> {
+        Self::spawn(program, &Role::Speak { model })
+    }
+
+    pub fn speak(&mut self, text: &str) -> Result<Sound, Error> {
+        self.ask::<Result<_, _>>(&text, Duration::from_secs(60))?
+            .map_err(Error::Voice)
+    }
+
     pub fn run(&mut self, job: &Job) -> Result<Answer, Error> {
         let samples = match job {
-            Job::Partial(clip) | Job::Early(clip) => clip.samples.len(),
+            Job::Partial(clip) | Job::Early(clip) | Job::Wake(clip) => clip.samples.len(),
             Job::Finish(clips) | Job::Attribute(clips, _) => {
                 clips.iter().map(|clip| clip.samples.len()).sum()
             }

@@ -58,6 +58,7 @@ fn options(model: &str) -> SpeechOptions {
         microphones: Vec::new(),
         service: None,
         voices: true,
+        wake: None,
         llm: Box::default(),
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod ami;
 pub mod own;
+pub mod talk;
 
 use std::collections::HashSet;
 use std::fs;

@@ -109,6 +109,40 @@ pub fn run(model: &Model, requests: &[Request]) -> Vec<Hypothesis> {
     }
 }
 
+pub fn likelihoods(
+    model: &Model,
+    clip: &Encoded,
+    language: Language,
+    texts: &[Vec<Token>],
+) -> Vec<f32> {
+    let request = Request {
+        clip,
+        language,
+        loyalty: f32::INFINITY,
+        prompt: &[],
+        draft: &[],
+        trusted: 0,
+    };
+    let mut searches: Vec<_> = texts.iter().map(|_| Search::new(model, request)).collect();
+    let mut feeds: Vec<_> = (searches.iter_mut().zip(texts))
+        .map(|(search, text)| Feed {
+            scored: (search.prompt_length - 1..).take(text.len()).collect(),
+            tokens: [&search.tokens[..], text].concat(),
+            sequence: &mut search.sequence,
+        })
+        .collect();
+    let mut scores = model.decoder.step(&mut feeds);
+    let mut rows = scores.chunks_mut(model.decoder.choices());
+    let log_probability = |(token, row): (&Token, &mut [f32])| {
+        let total = exponentiate(&mut row[..=model.tokens.end.index()]);
+        (row[token.index()] / total).ln()
+    };
+    texts
+        .iter()
+        .map(|text| text.iter().zip(&mut rows).map(log_probability).sum())
+        .collect()
+}
+
 impl<'a> Search<'a> {
     fn new(model: &'a Model, request: Request<'a>) -> Self {
         let special = &model.tokens;

@@ -1,10 +1,12 @@
 //! The dashboard in Chromium, and the pill and the tray on a virtual desktop.
 
+mod dictation;
 mod every_page;
 mod login;
 mod pages;
 mod pill;
 mod preferences;
+mod shortcuts;
 mod tray;
 
 use std::io::{BufRead, BufReader, Write};
