@@ -86,9 +86,7 @@ fn ring(daemon: &Arc<Daemon>) -> Result<Option<Timestamp>> {
     let (timers, reminders, pause) = (
         store.timers()?,
         store.reminders()?,
-        store
-            .mark::<Option<Timestamp>>(Mark::PausedUntil)?
-            .flatten(),
+        store.mark::<Timestamp>(Mark::PausedUntil)?,
     );
     drop(store);
     let mut is_due = |time: Timestamp| {

@@ -110,7 +110,7 @@ pub fn set_paused(daemon: &Arc<Daemon>, client: &Client, paused: bool) -> Result
     daemon.write(|batch| {
         batch
             .set(Switch::Paused, paused)
-            .and(batch.set_mark(Mark::PausedUntil, ()))
+            .and(batch.clear_mark(Mark::PausedUntil))
     })?;
     updated
 }

@@ -129,6 +129,11 @@ impl Batch<'_> {
         self.run(sql, params![Text(mark), Text(value)]).map(drop)
     }
 
+    pub fn clear_mark(&self, mark: Mark) -> Result<()> {
+        self.run("DELETE FROM marks WHERE name = ?", [Text(mark)])
+            .map(drop)
+    }
+
     /// Returns how many rows it changed.
     pub(crate) fn run(&self, sql: &str, parameters: impl Params) -> Result<usize> {
         Ok(self.connection.prepare_cached(sql)?.execute(parameters)?)

@@ -23,7 +23,8 @@ const SHARED: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/../../../shared/tools/virtual-desktop"
 );
-const RIGHT_CONTROL: u8 = 105;
+/// The key by its code. Given its name, xdotool presses the left one with it.
+pub const RIGHT_CONTROL: u8 = 105;
 const BUS: &str = "DBUS_SESSION_BUS_ADDRESS";
 
 pub struct Desktop {

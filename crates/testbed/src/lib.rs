@@ -14,7 +14,7 @@ mod sound_server;
 
 pub use agents::{Agent, isolated};
 pub use browser::{Browser, Site};
-pub use desktop::Desktop;
+pub use desktop::{Desktop, RIGHT_CONTROL};
 pub use encoder::{Printed, encoder};
 pub use field::{Field, RECORDER};
 pub use model_server::{Answer, Asked, Dialect, Installed, ModelServer};

@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use testbed::{Desktop, Field, Pill, SoundServer, decode};
+use testbed::{Desktop, Field, Pill, RIGHT_CONTROL, SoundServer, decode};
 
 use crate::score::{percentile, report, spread, verdict};
 use crate::understanding::Desk;
@@ -46,7 +46,7 @@ pub fn dictation(desk: &Desk) -> Result<()> {
         .filter(|clip| audio::seconds(clip.len()) < 8.0);
     let (mut whole, mut alone) = (Vec::new(), Vec::new());
     for clip in clips.take(CLIPS + 1) {
-        desktop.input("keydown Control_R")?;
+        desktop.input(&format!("keydown {RIGHT_CONTROL}"))?;
         sound.play(&clip)?.wait()?;
         let before = field.text().len();
         let released = desktop.release_right_control()?;

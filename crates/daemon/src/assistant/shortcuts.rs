@@ -156,10 +156,10 @@ pub fn perform(
         }
         Shortcut::PauseListening(time) => {
             switches::set_paused(daemon, &nobody, true)?;
-            let ends = time
-                .map(|time| at.timestamp().checked_add(time))
-                .transpose()?;
-            daemon.write(|batch| batch.set_mark(Mark::PausedUntil, ends))?;
+            if let Some(time) = time {
+                let ends = at.timestamp().checked_add(*time)?;
+                daemon.write(|batch| batch.set_mark(Mark::PausedUntil, ends))?;
+            }
             time.map_or("Not listening until you resume.".into(), |time| {
                 format!("Not listening for {}.", length(time.as_secs()))
             })

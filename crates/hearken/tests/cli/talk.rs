@@ -194,7 +194,7 @@ fn to_dos_memory_modes_and_sessions_need_no_llm() {
 
 #[test]
 fn wake_only_listening_takes_follow_ups_until_silence_or_a_dismissal_and_stores_nothing_else() {
-    let (product, question) = (hearken(), "What time is it?");
+    let (product, question) = (hearken(), "Tell me the time, please.");
     let talk = [
         REMINDER,
         "Hey Jarvis, what time is it?",

@@ -22,6 +22,7 @@ const OPENS: &str = "open up|start up|fire up|bring up|pull up|boot up|switch to
     start|starting|run|load|i need|i want|get|have";
 const QUITS: &str = "shut down|close down|get out of|quit out of|force quit|done with|finished with|quit|quitting|close|closing|exit|\
     shut|kill|terminate";
+const SESSIONS: &str = "session|meeting|recording|record|call|taking notes|take notes";
 /// These stand for something that was not said.
 const VAGUE: &str = "it|this|that|something|do this|do that|do it|do something|later|me|them|task|to-do|a task|an item|a to-do|\
     do this later|do that later|do it later|do something later|something later|this later|that later";
@@ -78,7 +79,7 @@ impl<'a> Request<'a> {
             },
             Intent::Complete => return self.completion().map_or_else(|| ask("task.complete", "Which one?", ": complete"), Meaning::Shortcut),
             Intent::Remember => match self.note() {
-                None => return ask("memory.add", "What should I remember?", ": remember that"),
+                None => return ask("memory.add", "What should I remember?", ":"),
                 note => note.map(Shortcut::Remember),
             },
             Intent::StopTimer => Some(Shortcut::CancelTimers),
@@ -93,6 +94,9 @@ impl<'a> Request<'a> {
             Intent::Date => self.date().map(Shortcut::Date),
             Intent::List => Some(Shortcut::ListTasks(self.day())),
             Intent::Mode => self.mode().map(Shortcut::Mode),
+            // "Open Notes" is close to "start taking notes".
+            Intent::Start if !self.has(SESSIONS) => return self.read(Intent::Open),
+            Intent::End if !self.has(SESSIONS) => return self.read(Intent::Quit),
             Intent::Start => Some(Shortcut::StartSession(self.find("about|for|on").and_then(|cue| self.phrase(cue.end..self.words.len())))),
             Intent::End => Some(Shortcut::EndSession),
             Intent::Rest => Some(Shortcut::PauseListening(self.length().or_else(|| self.until()))),

@@ -84,8 +84,8 @@ mod tests {
     fn a_rewrite_may_mend_and_may_not_answer_drop_or_reverse() {
         for (source, rewrite, is_good) in [
             (
-                "me and him goes to the shop at three",
-                "He and I go to the shop at 3.",
+                "me and him is going to the shop at three",
+                "He and I are going to the shop at 3.",
                 true,
             ),
             ("I don't want it", "I do not want it.", true),

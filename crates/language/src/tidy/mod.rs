@@ -9,6 +9,7 @@ mod terms;
 
 use crate::model::Model;
 use crate::model::talk::{Role, bare, chunks};
+use crate::terms::is_common;
 use crate::text::among;
 
 pub use faithful::{Licence, is_faithful};
@@ -16,11 +17,17 @@ pub use terms::{for_a_terminal, learnt, replace};
 
 /// The score from which a word is taken out.
 const SLIP: f32 = 0.3;
+/// The same, where nothing in the words shows that the speaker stumbled.
+const UNEXPLAINED_SLIP: f32 = 3.0;
+const MARK: f32 = 1.0;
 /// A long line is read so many words at a time, with so many more on each side.
 const WINDOW: usize = 36;
 const MARGIN: usize = 12;
 
 const FILLERS: &str = "um|uh|er|erm|uhm|umm|uhh|hmm|hm|mm|ah|eh";
+const ASIDES: &str = "know|mean|like|well|sort|kind|okay|yeah|basically";
+/// After these, "period" and "colon" are only words.
+const QUALIFIERS: &str = "a|the|grace|trial|notice|waiting|same|my|your";
 /// With these a speaker takes something back.
 const EDITS: &str =
     "no|nope|wait|sorry|mean|meant|rather|actually|scratch|strike|correction|oops|mind|instead";
@@ -33,6 +40,8 @@ const FOREIGN: &str = "der|die|das|und|ist|ich|nicht|ein|eine|wir|uhr|zu|mit|que
 enum Fate {
     Kept,
     Dropped,
+    /// Dropped only if the words around it bear that out.
+    Suspect,
     Mark,
 }
 
@@ -104,8 +113,9 @@ impl Model {
         for ((line, lead, step, _), hearing) in windows.iter().zip(hearings) {
             fates[*line].extend(hearing.roles.iter().skip(*lead).take(*step).map(|scores| {
                 match scores {
-                    _ if with_marks && scores[Role::Mark as usize] > 0.0 => Fate::Mark,
-                    _ if scores[Role::Slip as usize] > SLIP => Fate::Dropped,
+                    _ if with_marks && scores[Role::Mark as usize] > MARK => Fate::Mark,
+                    _ if scores[Role::Slip as usize] > UNEXPLAINED_SLIP => Fate::Dropped,
+                    _ if scores[Role::Slip as usize] > SLIP => Fate::Suspect,
                     _ => Fate::Kept,
                 }
             }));
@@ -131,10 +141,11 @@ fn is_english(words: &[&str]) -> bool {
     count(FOREIGN) <= count(ENGLISH) && 2 * words.iter().filter(is_latin).count() > words.len()
 }
 
-/// Keeps what may go only if it is plainly taken back or said again, and never leaves nothing.
+/// A word with a meaning of its own goes only if it is taken back or said again. Nothing is left empty.
 fn spare(words: &[&str], fates: &mut [Fate]) {
     let (plain, mut start): (Vec<_>, _) = (words.iter().map(|word| bare(word)).collect(), 0);
-    for run in fates.chunk_by_mut(|first, second| first == second) {
+    let is_slip = |fate: &Fate| matches!(fate, Fate::Dropped | Fate::Suspect);
+    for run in fates.chunk_by_mut(|first, second| is_slip(first) == is_slip(second)) {
         let (gone, after) = plain[start..].split_at(run.len());
         let is_corrected = gone.iter().skip(1).any(|word| among(word, EDITS)) && !after.is_empty();
         let is_weighty = |word: &String| among(word, NEGATIONS) || word.contains(char::is_numeric);
@@ -145,14 +156,39 @@ fn spare(words: &[&str], fates: &mut [Fate]) {
                         || among(word, NEGATIONS) && among(later, NEGATIONS)
                 })
         };
-        if run[0] == Fate::Dropped && !is_corrected {
+        if is_slip(&run[0]) {
+            let is_said_again = |word: &String| {
+                after
+                    .iter()
+                    .take(gone.len() + 2)
+                    .any(|later| later.starts_with(word))
+            };
+            let is_slight =
+                |word: &String| is_common(word) || word.len() <= 2 || among(word, ASIDES);
+            let first = gone.iter().find(|word| !among(word, FILLERS));
+            let restarts = first
+                .zip(after.first())
+                .is_some_and(|(first, next)| next.starts_with(first));
+            let is_borne_out = gone.iter().zip(&*run).all(|(word, fate)| {
+                among(word, FILLERS)
+                    || (restarts || *fate == Fate::Dropped)
+                        && (is_said_again(word) || is_slight(word))
+            });
+            let goes = is_corrected || is_borne_out && !gone.iter().any(is_lost);
             for (fate, word) in run.iter_mut().zip(gone) {
-                if gone.iter().any(is_lost) && !among(word, FILLERS) {
-                    *fate = Fate::Kept;
-                }
+                *fate = if goes || among(word, FILLERS) {
+                    Fate::Dropped
+                } else {
+                    Fate::Kept
+                };
             }
         }
         start += run.len();
+    }
+    for (pair, fate) in plain.windows(2).zip(fates.iter_mut().skip(1)) {
+        if *fate == Fate::Mark && among(&pair[0], QUALIFIERS) && among(&pair[1], "period|colon") {
+            *fate = Fate::Kept;
+        }
     }
     if fates.iter().all(|fate| *fate == Fate::Dropped) {
         fates.fill(Fate::Kept);
@@ -165,14 +201,15 @@ mod tests {
 
     use super::*;
 
-    /// Words in brackets are those that the model would drop, and in braces those that name marks.
+    /// `[` is before a word that the model would drop, `(` one that it suspects, and `{` one that names a mark.
     fn tidied(marked: &str) -> String {
         let words: Vec<_> = marked
             .split(' ')
-            .map(|word| word.trim_start_matches(['[', '{']))
+            .map(|word| word.trim_start_matches(['[', '(', '{']))
             .collect();
         let fate = |word: &str| match word.chars().next() {
             Some('[') => Fate::Dropped,
+            Some('(') => Fate::Suspect,
             Some('{') => Fate::Mark,
             _ => Fate::Kept,
         };
@@ -206,9 +243,19 @@ mod tests {
         assert_eq!(tidied("[Hmm."), "Hmm.");
     }
 
+    #[test]
+    fn a_suspect_goes_only_if_it_is_said_again_or_taken_back() {
+        assert_eq!(
+            tidied("we fly (on (Friday from Oslo"),
+            "we fly on Friday from Oslo"
+        );
+        assert_eq!(tidied("we fly (on (uh on Friday"), "we fly on Friday");
+        assert_eq!(tidied("we fly (Monday (sorry Friday"), "we fly Friday");
+    }
+
     proptest! {
         #[test]
-        fn no_word_is_ever_added(marked in r"([\[{]?(a|B|new|line|not|é|comma)[,.?]? ){0,12}end") {
+        fn no_word_is_ever_added(marked in r"([\[({]?(a|B|new|line|not|é|comma)[,.?]? ){0,12}end") {
             let (mut said, tidy) = (marked.split(' ').map(bare), tidied(&marked));
             prop_assert!(tidy.split_whitespace().map(bare).filter(|word| !word.is_empty()).all(|word| said.any(|known| known == word)));
         }

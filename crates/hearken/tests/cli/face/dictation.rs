@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use testbed::{Answer, Field, ModelServer, RECORDER, eventually};
+use testbed::{Answer, Field, ModelServer, RECORDER, RIGHT_CONTROL as KEY, eventually};
 
 use super::*;
 
@@ -51,7 +51,7 @@ impl Desk {
         Ok(())
     }
 
-    fn hold(&self, keys: &str, samples: &[f32]) -> Result<()> {
+    fn hold(&self, keys: impl std::fmt::Display, samples: &[f32]) -> Result<()> {
         self.desktop.input(&format!("keydown {keys}"))?;
         self.speak(samples)?;
         self.desktop.input(&format!("keyup {keys}")).map(drop)
@@ -103,7 +103,7 @@ fn held_speech_lands_in_a_gtk_field_and_a_picture_stays_on_the_clipboard() -> Re
     )?;
     desk.desktop.focus("Field")?;
 
-    desk.hold("Control_R", &speech())?;
+    desk.hold(KEY, &speech())?;
     desk.product
         .wait_until(|product| Ok(product.json(&["dictate", "list"])?.len() == 1))?;
     assert!(
@@ -138,14 +138,15 @@ fn it_lands_in_chromium_and_a_selection_is_edited_by_voice() -> Result<()> {
                 .filter(|title| title.contains(part)))
         })
     };
-    desk.hold("Control_R", &speech())?;
+    desk.hold(KEY, &speech())?;
     title("figure")?;
     desk.dictate_in_other_scripts()?;
     title(SNIPPET)?;
 
     // The key is still a modifier.
-    desk.desktop
-        .input("keydown Control_R sleep 0.1 key a keyup Control_R sleep 0.5")?;
+    desk.desktop.input(&format!(
+        "keydown {KEY} sleep 0.1 key a keyup {KEY} sleep 0.5"
+    ))?;
     desk.hold("ctrl+alt+super+v", &say("Make this shorter."))?;
     assert_eq!(title("Shorter.")?, "Field Shorter.");
     assert_has(&server.requests()[0].text(), SNIPPET);
@@ -160,7 +161,7 @@ fn a_terminal_sees_no_key_and_no_stop_and_nothing_becomes_a_to_do() -> Result<()
     let pill = Pill::find(&desk.desktop)?;
     let go_hands_free = || {
         desk.desktop
-            .input("key Control_R sleep 0.1 key Control_R sleep 1")
+            .input(&format!("key {KEY} sleep 0.1 key {KEY} sleep 1"))
             .and_then(|_| pill.wait_for("Dictating"))
     };
     go_hands_free()?;
@@ -170,12 +171,12 @@ fn a_terminal_sees_no_key_and_no_stop_and_nothing_becomes_a_to_do() -> Result<()
 
     go_hands_free()?;
     desk.speak(&say(REMINDER))?;
-    desk.desktop.input("key Control_R")?;
+    desk.desktop.input(&format!("key {KEY}"))?;
     assert_eq!(
         field.wait_for("tomorrow")?,
         REMINDER.to_lowercase().trim_end_matches('.')
     );
-    desk.hold("Control_R", &speech())?;
+    desk.hold(KEY, &speech())?;
     field.wait_for("figure")?;
     desk.product.json(&["mic", "off"])?;
     assert!(
@@ -193,10 +194,10 @@ fn a_key_that_cannot_be_taken_is_listened_for_and_that_is_said() -> Result<()> {
     let mut desk = Desk::start(hearken())?;
     let field = Field::terminal(&mut desk.desktop)?;
     desk.product.json(&["stop"])?;
-    let _other_program = desk.desktop.take_right_control()?;
+    let _other_program = eventually("the key", || Ok(desk.desktop.take_right_control().ok()))?;
     desk.product.json(&["start"])?;
     Pill::find(&desk.desktop)?.wait_for("cannot intercept")?;
-    desk.hold("Control_R", &speech())?;
+    desk.hold(KEY, &speech())?;
     field.wait_for("figure").map(drop)
 }
 
@@ -213,6 +214,8 @@ fn structured_text_goes_to_the_clipboard_and_transcribe_mode_pastes_at_a_level()
     eventually("the list", || {
         Ok((desk.clipboard(&[]) == list).then_some(()))
     })?;
+    let pill = Pill::find(&desk.desktop)?;
+    pill.wait_for("On the clipboard")?;
 
     ["mode transcribe", "mic on"].iter().try_for_each(|line| {
         desk.product
@@ -220,8 +223,6 @@ fn structured_text_goes_to_the_clipboard_and_transcribe_mode_pastes_at_a_level()
             .map(drop)
     })?;
     desk.speak(&[say(REMINDER), pause(1500), say(REMARK), pause(1500)].concat())?;
-    let pill = Pill::find(&desk.desktop)?;
-    pill.press("Close the toast").ok();
     pill.wait_for("tomorrow. I think this is a very interesting question.")?;
     pill.press("Raw")?;
     until(
