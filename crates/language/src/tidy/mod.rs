@@ -1,15 +1,15 @@
 //! Minimal clean-up: takes out what the speaker did not mean, and writes the marks that they said.
 //!
 //! It only ever deletes words, and a sentence that loses its meaning is worse than one that keeps
-//! an "um". So the model's doubts go to keeping, and [`spare`] overrules it where most is at stake.
+//! an "um". So the model's doubts go to keeping, and [`evidence`] overrules it where the words say otherwise.
 
+mod evidence;
 mod faithful;
 mod marks;
 mod terms;
 
 use crate::model::Model;
 use crate::model::talk::{Role, bare, chunks};
-use crate::terms::is_common;
 use crate::text::among;
 
 pub use faithful::{Licence, is_faithful};
@@ -25,14 +25,9 @@ const WINDOW: usize = 36;
 const MARGIN: usize = 12;
 
 const FILLERS: &str = "um|uh|er|erm|uhm|umm|uhh|hmm|hm|mm|ah|eh";
-const ASIDES: &str = "know|mean|like|well|sort|kind|okay|yeah|basically";
-/// After these, "period" and "colon" are only words.
-const QUALIFIERS: &str = "a|the|grace|trial|notice|waiting|same|my|your";
-/// With these a speaker takes something back.
-const EDITS: &str =
-    "no|nope|wait|sorry|mean|meant|rather|actually|scratch|strike|correction|oops|mind|instead";
 const NEGATIONS: &str = "not|never|cannot|dont|doesnt|didnt|cant|wont|isnt|arent|wasnt|werent|shouldnt|wouldnt|couldnt|havent|hasnt";
-const ENGLISH: &str = "the|and|to|of|is|it|that|you|i|we|for|this|with|what|have|be|are|not|on|my|can|just|at|he|she|they";
+const ENGLISH: &str = "the|and|to|of|is|it|that|you|i|we|for|this|with|what|have|be|are|not|on|my|can|just|at|he|she|they|\
+    when|who|how|which|where|why|did|does|were|by|from|many|sorry";
 const FOREIGN: &str = "der|die|das|und|ist|ich|nicht|ein|eine|wir|uhr|zu|mit|que|de|la|el|los|las|es|en|un|una|por|para|\
     le|les|et|est|je|pas|une|des|nous|não|uma|os|com|é|eu|il|che|di|non|het|een|ik|och|att|jag";
 
@@ -43,6 +38,12 @@ enum Fate {
     /// Dropped only if the words around it bear that out.
     Suspect,
     Mark,
+}
+
+impl Fate {
+    fn is_slip(self) -> bool {
+        matches!(self, Self::Dropped | Self::Suspect)
+    }
 }
 
 impl Model {
@@ -121,7 +122,7 @@ impl Model {
             }));
         }
         let write = |((line, words), mut fates): ((&&str, &Vec<&str>), Vec<Fate>)| {
-            spare(words, &mut fates);
+            evidence::weigh(words, &mut fates);
             match fates.iter().all(|fate| *fate == Fate::Kept) {
                 true => (*line).to_owned(),
                 false => marks::write(words, &fates),
@@ -139,60 +140,6 @@ fn is_english(words: &[&str]) -> bool {
             .all(|letter| !letter.is_alphabetic() || letter < 'ɐ')
     };
     count(FOREIGN) <= count(ENGLISH) && 2 * words.iter().filter(is_latin).count() > words.len()
-}
-
-/// A word with a meaning of its own goes only if it is taken back or said again. Nothing is left empty.
-fn spare(words: &[&str], fates: &mut [Fate]) {
-    let (plain, mut start): (Vec<_>, _) = (words.iter().map(|word| bare(word)).collect(), 0);
-    let is_slip = |fate: &Fate| matches!(fate, Fate::Dropped | Fate::Suspect);
-    for run in fates.chunk_by_mut(|first, second| is_slip(first) == is_slip(second)) {
-        let (gone, after) = plain[start..].split_at(run.len());
-        let is_corrected = gone.iter().skip(1).any(|word| among(word, EDITS)) && !after.is_empty();
-        let is_weighty = |word: &String| among(word, NEGATIONS) || word.contains(char::is_numeric);
-        let is_lost = |word: &String| {
-            is_weighty(word)
-                && !after.iter().take(8).any(|later| {
-                    later == word && !word.contains(char::is_numeric)
-                        || among(word, NEGATIONS) && among(later, NEGATIONS)
-                })
-        };
-        if is_slip(&run[0]) {
-            let is_said_again = |word: &String| {
-                after
-                    .iter()
-                    .take(gone.len() + 2)
-                    .any(|later| later.starts_with(word))
-            };
-            let is_slight =
-                |word: &String| is_common(word) || word.len() <= 2 || among(word, ASIDES);
-            let first = gone.iter().find(|word| !among(word, FILLERS));
-            let restarts = first
-                .zip(after.first())
-                .is_some_and(|(first, next)| next.starts_with(first));
-            let is_borne_out = gone.iter().zip(&*run).all(|(word, fate)| {
-                among(word, FILLERS)
-                    || (restarts || *fate == Fate::Dropped)
-                        && (is_said_again(word) || is_slight(word))
-            });
-            let goes = is_corrected || is_borne_out && !gone.iter().any(is_lost);
-            for (fate, word) in run.iter_mut().zip(gone) {
-                *fate = if goes || among(word, FILLERS) {
-                    Fate::Dropped
-                } else {
-                    Fate::Kept
-                };
-            }
-        }
-        start += run.len();
-    }
-    for (pair, fate) in plain.windows(2).zip(fates.iter_mut().skip(1)) {
-        if *fate == Fate::Mark && among(&pair[0], QUALIFIERS) && among(&pair[1], "period|colon") {
-            *fate = Fate::Kept;
-        }
-    }
-    if fates.iter().all(|fate| *fate == Fate::Dropped) {
-        fates.fill(Fate::Kept);
-    }
 }
 
 #[cfg(test)]
@@ -214,7 +161,7 @@ mod tests {
             _ => Fate::Kept,
         };
         let mut fates: Vec<_> = marked.split(' ').map(fate).collect();
-        spare(&words, &mut fates);
+        evidence::weigh(&words, &mut fates);
         marks::write(&words, &fates)
     }
 
@@ -250,6 +197,10 @@ mod tests {
             "we fly on Friday from Oslo"
         );
         assert_eq!(tidied("we fly (on (uh on Friday"), "we fly on Friday");
+        assert_eq!(
+            tidied("we fly to Rome (today (sorry we fly to Oslo"),
+            "we fly to Oslo"
+        );
         assert_eq!(tidied("we fly (Monday (sorry Friday"), "we fly Friday");
     }
 
