@@ -28,7 +28,7 @@ pub use links::{Bearing, Belief, Errand, Occasion};
 pub use query::{Passage, Query, Term};
 pub use shortcuts::{
     Meaning, Shortcut, Unfinished, Volume, after_wake_phrase, first_sentence, follows_up,
-    is_dismissal, is_stop, opens_like, own_words, wake_phrase_within,
+    is_dismissal, is_question, is_stop, only_a_date, opens_like, own_words, wake_phrase_within,
 };
 pub use terms::{holds, is_placeholder, names, quoted, telling, terms, words};
 pub use text::{capitalised, sentence_spans};

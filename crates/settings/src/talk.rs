@@ -17,8 +17,9 @@ const LONE: [&str; 9] = [
     "left_super",
     "left_shift",
 ];
-/// By parts of their names in lower case.
-const TERMINALS: &str = "term|konsole|alacritty|kitty|foot|ghostty|tilix|rxvt|guake|yakuake|ptyxis|console|kgx|warp|tabby|hyper|st-256";
+/// By a word of their names in lower case. One that ends in "term" or "terminal" counts too.
+const TERMINALS: &str = "konsole|alacritty|kitty|foot|footclient|ghostty|tilix|rxvt|urxvt|guake|yakuake|ptyxis|console|kgx|warp|\
+    tabby|hyper|st|terminator|terminology|termite";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct DictationOptions {
@@ -38,9 +39,18 @@ impl DictationOptions {
     /// The level that is set for this app, if one is, and whether it is a terminal.
     pub fn for_app(&self, app: &str) -> (Option<Level>, bool) {
         let app = app.to_lowercase();
+        let is_terminal = |word: &str| {
+            word.ends_with("term")
+                || word.ends_with("terminal")
+                || TERMINALS.split('|').any(|name| name == word)
+        };
         match self.apps.iter().find(|(part, _)| app.contains(part)) {
             Some((_, style)) => (level(style), style == "terminal"),
-            None => (None, TERMINALS.split('|').any(|part| app.contains(part))),
+            None => (
+                None,
+                app.split(|letter: char| !letter.is_alphabetic())
+                    .any(is_terminal),
+            ),
         }
     }
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use jiff::{Timestamp, ZonedDateTime};
 use language::Meaning;
 use parking_lot::Mutex;
-use protocol::{Event, LlmOptions, Origin, PillMode, Wake};
+use protocol::{Event, LlmOptions, Origin, PillMode, Role, Wake};
 use speech::Heard;
 use voices::Print;
 
@@ -25,6 +25,8 @@ use crate::server::describe;
 const OWN_SHARE: f32 = 0.7;
 /// So many new words in a row are someone talking over it.
 const INTERRUPTION: usize = 3;
+/// Below this likeness even a short turn would not be taken for the same voice.
+const ANOTHER_VOICE: f32 = 0.64;
 
 pub struct Attention {
     daemon: Arc<Daemon>,
@@ -36,6 +38,8 @@ pub struct Attention {
     awake_until: Arc<Mutex<f64>>,
     /// The phrase was said by itself, so whatever comes next is the request.
     is_expecting: bool,
+    /// The voice that woke it. Only that one is followed without the phrase.
+    caller: Option<Print>,
     turns: SyncSender<(Turn, f64)>,
     answerer: JoinHandle<()>,
 }
@@ -83,6 +87,7 @@ impl Attention {
             is_aloud,
             awake_until,
             is_expecting: false,
+            caller: None,
             turns,
             answerer,
         }
@@ -98,7 +103,19 @@ impl Attention {
             self.daemon.face.glance().mode,
             PillMode::Search | PillMode::Transcribe
         ) && self.is_aloud;
-        !self.is_wake_only() || has_asked || self.is_awake_at(audio::seconds(sample))
+        let now = Timestamp::now();
+        let is_speaking = || {
+            self.is_aloud
+                && self
+                    .daemon
+                    .mouth
+                    .said_during(now - Duration::from_secs(1)..now)
+                    .is_some()
+        };
+        !self.is_wake_only()
+            || has_asked
+            || is_speaking()
+            || self.is_awake_at(audio::seconds(sample))
     }
 
     fn is_awake_at(&self, second: f64) -> bool {
@@ -206,9 +223,11 @@ impl Attention {
                 language::after_wake_phrase(&whole.text[start..], &phrase)?,
             ))
         });
-        let is_awake = self.is_awake_at(whole.start);
-        let is_expected =
-            std::mem::take(&mut self.is_expecting) || self.daemon.assistant.awaits_an_answer();
+        let is_another = print
+            .zip(self.caller.as_ref())
+            .is_some_and(|(print, caller)| print.likeness(caller) < ANOTHER_VOICE);
+        let is_awake = self.is_awake_at(whole.start) && !is_another;
+        let is_expected = self.is_expecting || self.daemon.assistant.awaits_an_answer();
         let is_leaving =
             |text| language::is_dismissal(text, &phrase) || language::is_stop(text, &phrase);
         let is_searching = self.is_aloud && self.daemon.face.glance().mode == PillMode::Search;
@@ -217,12 +236,19 @@ impl Attention {
             None if is_awake && (is_expected || is_leaving(&whole.text)) => {
                 (0, whole.text.as_str())
             }
-            None if (is_awake || is_searching) && self.is_request(&whole.text, &at) => {
+            None if (is_awake || is_searching)
+                && self.is_request(
+                    &whole.text,
+                    &at,
+                    is_searching || self.daemon.llm.model(llm, Role::Fast).is_ok(),
+                ) =>
+            {
                 (0, whole.text.as_str())
             }
             None => return,
         };
         if called.is_some() {
+            self.caller = print.cloned();
             let start = heard
                 .words
                 .get(kept)
@@ -268,9 +294,10 @@ impl Attention {
         }
     }
 
-    fn is_request(&self, text: &str, at: &ZonedDateTime) -> bool {
+    /// A question that nothing could answer stays in the transcript.
+    fn is_request(&self, text: &str, at: &ZonedDateTime, answers_anything: bool) -> bool {
         let model = self.daemon.encoders.installed_model();
-        language::follows_up(text)
+        answers_anything && language::follows_up(text)
             || model.is_some_and(|model| model.meanings(&[text], at) != [Meaning::Other])
     }
 

@@ -61,7 +61,8 @@ impl Turn {
 pub struct Assistant {
     /// What was asked and answered, and whether that is for the owner's ears only.
     exchanges: Mutex<VecDeque<(String, String, bool)>>,
-    asked: Mutex<Option<(Asked, Instant)>>,
+    /// With whether it was asked aloud, since a typed request is no answer to that, nor the other way round.
+    asked: Mutex<Option<(Asked, bool, Instant)>>,
     awaiting_yes: Mutex<Option<(u64, Turn, Meaning, Instant)>>,
 }
 
@@ -81,11 +82,11 @@ impl Assistant {
         self.asked
             .lock()
             .as_ref()
-            .is_some_and(|(_, since)| since.elapsed() < PATIENCE)
+            .is_some_and(|(.., since)| since.elapsed() < PATIENCE)
     }
 
-    fn ask(&self, asked: Asked) {
-        *self.asked.lock() = Some((asked, Instant::now()));
+    fn ask(&self, asked: Asked, turn: &Turn) {
+        *self.asked.lock() = Some((asked, turn.is_aloud, Instant::now()));
     }
 }
 
@@ -150,19 +151,20 @@ pub fn take_turn(daemon: &Arc<Daemon>, turn: &Turn, report: Report) -> Result<()
     let asked = assistant
         .asked
         .lock()
-        .take()
-        .filter(|(_, since)| since.elapsed() < PATIENCE);
+        .take_if(|(_, is_aloud, _)| *is_aloud == turn.is_aloud)
+        .filter(|(.., since)| since.elapsed() < PATIENCE);
     // A request of another kind is no answer.
     let is_new = matches!(&meaning, Meaning::Shortcut(shortcut) if !matches!(shortcut, Shortcut::AddTask(_)))
-        || language::is_stop(&turn.text, "");
+        || language::is_stop(&turn.text, "")
+        || language::is_question(&turn.text);
     match asked.filter(|_| !is_new) {
-        Some((Asked::Detail(unfinished), _)) => {
+        Some((Asked::Detail(unfinished), ..)) => {
             meaning = unfinished
                 .finish(&turn.text, &turn.at)
                 .map_or(meaning, Meaning::Shortcut)
         }
-        Some((Asked::When(task), _))
-            if let Some(due) = language::typed_todo(&turn.text, &turn.at).due =>
+        Some((Asked::When(task), ..))
+            if let Some(due) = language::only_a_date(&turn.text, &turn.at) =>
         {
             return reply(daemon, turn, false, report, |_| {
                 shortcuts::set_due(daemon, task, due)
@@ -238,7 +240,9 @@ fn carry_out(daemon: &Arc<Daemon>, turn: &Turn, meaning: &Meaning, report: Repor
     reply(daemon, turn, is_private, report, |say| match meaning {
         Meaning::Shortcut(shortcut) => shortcuts::perform(daemon, turn, shortcut, report),
         Meaning::Unfinished(unfinished) => {
-            daemon.assistant.ask(Asked::Detail(unfinished.clone()));
+            daemon
+                .assistant
+                .ask(Asked::Detail(unfinished.clone()), turn);
             Ok(unfinished.question.into())
         }
         Meaning::Recall => remember(daemon, turn, report),

@@ -35,7 +35,7 @@ pub fn effect(shortcut: &Shortcut) -> Effect {
         }
         Remind(_)
         | StartTimer(_)
-        | CancelTimers
+        | CancelTimers(_)
         | Volume { .. }
         | Play
         | Pause
@@ -74,7 +74,7 @@ pub fn perform(
             match todo.due {
                 Some(due) => format!("I'll remind you {}: {}.", when(due), task.title),
                 None => {
-                    daemon.assistant.ask(Asked::When(task.id));
+                    daemon.assistant.ask(Asked::When(task.id), turn);
                     format!("{} is on your list. When should I remind you?", task.title)
                 }
             }
@@ -84,15 +84,18 @@ pub fn perform(
             daemon.write(|batch| batch.start_timer(ends, time.as_secs() as u32))?;
             format!("Timer set for {}.", length(time.as_secs()))
         }
-        Shortcut::CancelTimers => {
+        Shortcut::CancelTimers(time) => {
             let ended: Vec<()> = daemon.write(|batch| {
                 batch
                     .timers()?
                     .iter()
+                    .filter(|timer| {
+                        time.is_none_or(|time| time.as_secs() == u64::from(timer.seconds))
+                    })
                     .map(|timer| batch.end_timer(timer.id))
                     .collect()
             })?;
-            ensure!(!ended.is_empty(), "no timer is running");
+            ensure!(!ended.is_empty(), "no such timer is running");
             format!("Cancelled {}.", counted(ended.len() as u64, "timer"))
         }
         Shortcut::Volume { change, of_player } => {
@@ -271,7 +274,7 @@ fn list(daemon: &Daemon, until: Option<jiff::civil::Date>) -> Result<String> {
 
 /// The one that has the most of these words, if there is just one.
 fn mark(daemon: &Daemon, name: &str, status: TaskStatus) -> Result<String> {
-    let wanted = language::telling(name);
+    let wanted = language::telling(name.trim_end_matches(" one"));
     let fit = |task: &Task| match name
         .trim_start_matches(|letter: char| !letter.is_numeric())
         .parse()
@@ -289,7 +292,7 @@ fn mark(daemon: &Daemon, name: &str, status: TaskStatus) -> Result<String> {
         .iter()
         .map(fit)
         .max()
-        .filter(|best| *best > wanted.len() / 2 || *best > 0 && name.contains("the "));
+        .filter(|best| *best > wanted.len() / 2);
     let best = best.with_context(|| format!("no to-do is about {name}"))?;
     tasks.retain(|task| fit(task) == best);
     let [task] = &tasks[..] else {

@@ -24,7 +24,7 @@ pub use levels::{clean, relevel};
 use crate::assistant::{self, Turn};
 use crate::client::{Client, Input};
 use crate::clock::now;
-use crate::daemon::{Daemon, Job};
+use crate::daemon::{Daemon, Job, Report};
 use crate::live::{Ear, Pace, Spool, WhenFull, Work};
 use crate::logs::INTERNAL_ERROR;
 use crate::switches;
@@ -135,7 +135,7 @@ pub fn dictate(
         if !recorder.is_finished() {
             chime(&[660.0, 880.0]);
         }
-        let raw = transcribe(daemon, &options, &spool, &ending);
+        let raw = transcribe(daemon, &options, &spool, &ending, &client.reporter());
         let _ = socket.shutdown(Shutdown::Read);
         (raw, recorder.join())
     });
@@ -239,6 +239,7 @@ fn transcribe(
     options: &SpeechOptions,
     spool: &Spool,
     ending: &Ending,
+    report: Report,
 ) -> Result<String> {
     let warm = daemon
         .dictations
@@ -278,7 +279,15 @@ fn transcribe(
                 }
             }
             Work::Finish(clips) => {
-                let heard = engine.finish(clips.into_iter().map(|(clip, _)| clip).collect())?;
+                let heard = match engine.finish(clips.into_iter().map(|(clip, _)| clip).collect()) {
+                    Err(error) if !said.is_empty() => {
+                        report(Event::Warning {
+                            message: format!("the dictation was cut short: {error}"),
+                        });
+                        return Ok(said.trim().into());
+                    }
+                    heard => heard?,
+                };
                 said.extend(
                     heard
                         .iter()

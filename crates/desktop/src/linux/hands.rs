@@ -127,6 +127,9 @@ impl Hands {
             .as_ref()
             .ok_or("this desktop lets no program type")?;
         let (server, window) = (&selections.server, self.focus().map(|focus| focus.window));
+        if window.is_none() && compositor().is_some() {
+            return Err("this desktop lets no program type into that window".into());
+        }
         let is_the_app = |other| window.is_none_or(|window| server.is_same_client(window, other));
         // Terminals paste the primary selection. Any other app that loses it lets go of the text that is to be replaced.
         let takes_primary = is_terminal || !is_the_app(selections.owner(Selections::PRIMARY)?);

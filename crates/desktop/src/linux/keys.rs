@@ -152,15 +152,29 @@ fn bind(server: &Server, all: &[&str]) -> Result<Vec<Binding>, Failure> {
         })
     };
     let bindings: Vec<_> = all.iter().enumerate().filter_map(bind).collect();
-    if bindings.iter().any(|binding| !binding.is_taken) {
-        let keys = xinput::EventMask {
-            deviceid: xinput::Device::ALL_MASTER.into(),
-            mask: vec![XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE],
-        };
-        x.xinput_xi_query_version(2, 1)?.reply()?;
-        x.xinput_xi_select_events(*root, &[keys])?.check()?;
-    }
+    x.xinput_xi_query_version(2, 1)?.reply()?;
+    overhear(server, &bindings, false)?;
     Ok(bindings)
+}
+
+/// Listens for the keys that could not be taken and, while a lone modifier is held, for Ctrl+click and the like.
+fn overhear(server: &Server, bindings: &[Binding], buttons: bool) -> Result<(), Failure> {
+    let mut mask = if buttons {
+        XIEventMask::RAW_BUTTON_PRESS
+    } else {
+        XIEventMask::default()
+    };
+    if bindings.iter().any(|binding| !binding.is_taken) {
+        mask |= XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE;
+    }
+    let events = xinput::EventMask {
+        deviceid: xinput::Device::ALL_MASTER.into(),
+        mask: vec![mask],
+    };
+    Ok(server
+        .x
+        .xinput_xi_select_events(server.root, &[events])?
+        .check()?)
 }
 
 fn follow(
@@ -176,13 +190,20 @@ fn follow(
             Event::KeyRelease(key) => (key.detail, false, true, 0),
             Event::XinputRawKeyPress(key) => (key.detail as u8, true, false, server.modifiers()?),
             Event::XinputRawKeyRelease(key) => (key.detail as u8, false, false, 0),
+            Event::XinputRawButtonPress(_) => {
+                tell(Key::Other);
+                continue;
+            }
             _ => continue,
         };
         let is_it = |binding: &&Binding| {
             (binding.code, binding.is_taken) == (code, is_taken)
                 && (binding.is_lone || binding.modifiers == modifiers & Server::MODIFIERS)
         };
-        let mut next = Allow::SYNC_KEYBOARD;
+        let (mut next, was_lone) = (
+            Allow::SYNC_KEYBOARD,
+            held.is_some_and(|binding| binding.is_lone),
+        );
         match held {
             Some(binding) if binding.is_taken != is_taken => {}
             Some(binding) if binding.code == code && !is_down => {
@@ -202,5 +223,8 @@ fn follow(
         }
         x.allow_events(next, x11rb::CURRENT_TIME)?;
         x.flush()?;
+        if was_lone != held.is_some_and(|binding| binding.is_lone) {
+            overhear(server, bindings, !was_lone)?;
+        }
     }
 }

@@ -22,6 +22,9 @@ const OPENS: &str = "open up|start up|fire up|bring up|pull up|boot up|switch to
     start|starting|run|load|i need|i want|get|have";
 const QUITS: &str = "shut down|close down|get out of|quit out of|force quit|done with|finished with|quit|quitting|close|closing|exit|\
     shut|kill|terminate";
+const PLAYERS: &str = "music|player|spotify|vlc|song|track|video|podcast";
+const CALL_OFF: &str = "cancel my reminder|cancel the reminder|delete my reminder|delete the reminder|remove my reminder|\
+    remove the reminder|don't remind|do not remind|stop reminding|no need to remind|don't need the reminder|don't need a reminder";
 const SESSIONS: &str = "session|meeting|recording|record|call|taking notes|take notes";
 /// These stand for something that was not said.
 const VAGUE: &str = "it|this|that|something|do this|do that|do it|do something|later|me|them|task|to-do|a task|an item|a to-do|\
@@ -45,35 +48,28 @@ impl<'a> Request<'a> {
     }
 
     pub fn read(&self, intent: Intent) -> Meaning {
-        let ask = |action, question, joint: &str| {
-            let stem = format!(
-                "{} {joint}",
-                self.text.trim_end_matches(['.', '?', '!', ' '])
-            );
-            Meaning::Unfinished(Unfinished {
-                action,
-                question,
-                intent,
-                stem,
-            })
-        };
+        let ask = |action, question, joint| self.ask(intent, action, question, joint);
         let shortcut = match intent {
             Intent::Recall => return Meaning::Recall,
             Intent::Reminder if self.has("every|each|daily|weekly") => None,
+            Intent::Reminder if self.has(CALL_OFF) => self.reminder().map(|todo| Shortcut::DismissTask(todo.title)),
+            Intent::Timer if self.has("add|extend") && self.has("to the|to my|by") => None,
+            Intent::StopTimer if self.has("pause|hold|resume") => None,
+            Intent::Rest if self.has(PLAYERS) => Some(Shortcut::Pause),
             Intent::Reminder => match self.reminder() {
                 None => return ask("reminder.create", "What should I remind you of?", "remind me to"),
                 todo => todo.map(Shortcut::Remind),
             },
             Intent::Timer => match (self.length().or_else(|| self.until()), self.reminder()) {
-                (Some(_), Some(todo)) if self.has("remind") => Some(Shortcut::Remind(todo)),
-                (None, _) => return ask("timer.start", "For how long?", "for"),
+                (_, Some(todo)) if self.has("remind") && todo.due.is_some() => Some(Shortcut::Remind(todo)),
+                (None, _) => return Request::new("set a timer", self.at).ask(intent, "timer.start", "For how long?", "for"),
                 (length, _) => length.map(Shortcut::StartTimer),
             },
             Intent::Volume => match self.volume() {
                 None => return ask("volume.set", "To what level?", "to"),
-                change => change.map(|change| Shortcut::Volume { change, of_player: self.has("music|player|spotify|vlc|song|video|podcast") }),
+                change => change.map(|change| Shortcut::Volume { change, of_player: self.has(PLAYERS) }),
             },
-            Intent::Add => match self.item("add|put|stick|throw|jot down|write down|pop|include|place|note|insert|set|create|make|new|log") {
+            Intent::Add => match self.item("add|put|stick|throw|jot down|write down|pop|include|place|note|insert|set|create|make|new|log", "needs to go|needs to be|need to be|should go|should be|has to go|must be|to be") {
                 None => return ask("task.add", "What should I add?", ": add"),
                 title => title.map(|title| Shortcut::AddTask(self.todo(&title))),
             },
@@ -82,7 +78,7 @@ impl<'a> Request<'a> {
                 None => return ask("memory.add", "What should I remember?", ":"),
                 note => note.map(Shortcut::Remember),
             },
-            Intent::StopTimer => Some(Shortcut::CancelTimers),
+            Intent::StopTimer => Some(Shortcut::CancelTimers(self.length())),
             Intent::Play => Some(Shortcut::Play),
             Intent::Pause => Some(Shortcut::Pause),
             Intent::Next => Some(Shortcut::Next),
@@ -103,6 +99,25 @@ impl<'a> Request<'a> {
             Intent::Forget => self.length().or(self.has("just").then_some(Duration::from_secs(60))).map(Shortcut::Forget),
         };
         shortcut.map_or(Meaning::Other, Meaning::Shortcut)
+    }
+
+    fn ask(
+        &self,
+        intent: Intent,
+        action: &'static str,
+        question: &'static str,
+        joint: &str,
+    ) -> Meaning {
+        let stem = format!(
+            "{} {joint}",
+            self.text.trim_end_matches(['.', '?', '!', ' '])
+        );
+        Meaning::Unfinished(Unfinished {
+            action,
+            question,
+            intent,
+            stem,
+        })
     }
 
     /// Every place where one of these phrases stands.
@@ -142,10 +157,17 @@ impl<'a> Request<'a> {
     }
 
     fn reminder(&self) -> Option<Todo> {
-        let undated = typed_todo(self.text, self.at).title;
-        let rest = Request::new(&undated, self.at);
+        let mut todo = typed_todo(self.text, self.at);
+        // In "it moved from Monday to Friday" neither day is when to ring.
+        if todo.title.trim_end_matches(['.', '!']).ends_with(" to") && self.has("from") {
+            todo = Todo {
+                title: self.text.into(),
+                due: None,
+            };
+        }
+        let rest = Request::new(&todo.title, self.at);
         let cue = rest.all("remind me|remind us").next_back();
-        let cue = cue.or(rest.find("reminder|reminders|reminded|remind|forget|ping me|nudge me|nudge|tell me|notify me|alert me|remember"));
+        let cue = cue.or(rest.find("reminder|reminders|reminded|reminding|remind|forget|ping me|nudge me|nudge|tell me|notify me|alert me|remember"));
         let links = rest
             .all("to|about|of|that|for")
             .filter(|link| link.start >= cue.as_ref().map_or(0, |cue| cue.end));
@@ -154,7 +176,7 @@ impl<'a> Request<'a> {
         let title = rest.phrase(subjects.next()?.end..rest.words.len())?;
         Some(Todo {
             title: capitalised(&title),
-            due: typed_todo(self.text, self.at).due,
+            due: todo.due,
         })
     }
 
@@ -171,7 +193,7 @@ impl<'a> Request<'a> {
     }
 
     /// What is to go on the list or come off it, wherever it stands.
-    fn item(&self, verbs: &'a str) -> Option<String> {
+    fn item(&self, verbs: &'a str, stops: &'a str) -> Option<String> {
         let (verb, end) = (
             self.all(verbs)
                 .next_back()
@@ -189,7 +211,7 @@ impl<'a> Request<'a> {
             return self.phrase(cursor.at..end);
         }
         let start = verb.as_ref().map_or(0, |verb| verb.end);
-        let stop = self.all("needs to|need to be|should|has to|must|as done|as complete|as completed|as finished|done|off|to be").find(|stop| stop.start > start);
+        let stop = self.all(stops).find(|stop| stop.start > start);
         let stop = [
             list.as_ref().map(|list| list.start),
             stop.map(|stop| stop.start),
@@ -214,7 +236,7 @@ impl<'a> Request<'a> {
     fn completion(&self) -> Option<Shortcut> {
         let verbs = "tick off|check off|cross off|cross out|strike off|scratch off|take off|mark off|mark|flag|complete|tick|check|cross|\
             scratch|take|remove|delete|drop|dismiss|erase|nix|done with|finished|done|did";
-        let name = self.item(verbs)?;
+        let name = self.item(verbs, "needs to|need to be|should|has to|must|as done|as complete|as completed|as finished|done|off|to be")?;
         Some(
             match self.has("remove|delete|drop|dismiss|erase|nix|no longer|don't need") {
                 true => Shortcut::DismissTask(name),
@@ -268,8 +290,16 @@ impl<'a> Request<'a> {
             while let Some(more) = cursor.attempt(|cursor| (cursor.eat("and"), part(cursor)).1) {
                 seconds += more;
             }
-            Some(seconds)
-        })?;
+            Some((seconds, cursor.at))
+        });
+        // As in "two minutes thirty" and "5 minutes, no, 10".
+        let (seconds, end) = seconds?;
+        if (end..words.len()).take(4).any(|at| {
+            cardinal(&mut Cursor::new(&words, at)).is_some()
+                && (at == end || self.has("no|sorry|actually|mean"))
+        }) {
+            return None;
+        }
         Duration::try_from_secs_f64(seconds)
             .ok()
             .filter(|length| !length.is_zero() && *length <= LONGEST)
@@ -293,16 +323,18 @@ impl<'a> Request<'a> {
         let words = Request::new(&plain, self.at).words;
         let number = (0..words.len()).find_map(|at| {
             let mut cursor = Cursor::new(&words, at);
-            let (is_step, number) = (cursor.follows("by"), cardinal(&mut cursor)?);
+            let is_level = cursor.follows("to|at")
+                || !cursor.follows("by")
+                    && !self.has("up|down|louder|quieter|raise|lower|increase|decrease");
+            let number = cardinal(&mut cursor)
+                .filter(|_| !cursor.sees("second|seconds|minute|minutes|hour|hours"))?;
+            let in_notches = cursor.sees("notch|notches|level|levels|step|steps");
             // "Volume 4" is out of ten.
-            let percent = if number <= 10 && !cursor.sees("percent|per cent") {
-                10 * number
-            } else {
-                number
-            };
+            let in_tens =
+                number <= 10 && (in_notches || is_level && !cursor.sees("percent|per cent"));
             Some((
-                is_step || cursor.sees("notch|notches|level|levels|step|steps"),
-                percent.min(100) as u8,
+                in_notches || !is_level,
+                (if in_tens { 10 * number } else { number }).min(100) as u8,
             ))
         });
         let step = number.map_or(STEP, |(_, percent)| percent);
@@ -482,6 +514,33 @@ mod tests {
                 "Down(5), of_player: true",
             ),
             (Intent::Volume, "it's too quiet", "Up(10)"),
+            (Intent::Volume, "turn it up by 10", "Up(10)"),
+            (Intent::Volume, "turn it down 5", "Down(5)"),
+            (Intent::Volume, "mute it for 5 minutes", "Mute"),
+            (
+                Intent::Reminder,
+                "cancel my reminder to call Ana",
+                "DismissTask(\"Call Ana\")",
+            ),
+            (
+                Intent::Reminder,
+                "remind me that it moved from Monday to Friday",
+                "to Friday\", due: None",
+            ),
+            (
+                Intent::Add,
+                "add turn off the oven to my list",
+                "\"Turn off the oven\"",
+            ),
+            (Intent::Rest, "pause the song for 5 minutes", "(Pause)"),
+            (Intent::StopTimer, "cancel the 5 minute timer", "Some(300s)"),
+            (
+                Intent::Timer,
+                "a timer for 5 minutes, no, 10 minutes",
+                "For how long?",
+            ),
+            (Intent::Timer, "add 5 minutes to the timer", "Other"),
+            (Intent::Start, "open notes", "OpenApp"),
             (
                 Intent::Add,
                 "add buy milk to my to-do list for tomorrow",

@@ -19,8 +19,8 @@ use crate::todos::Todo;
 use details::Request;
 
 pub use talk::{
-    after_wake_phrase, first_sentence, follows_up, is_dismissal, is_stop, opens_like, own_words,
-    wake_phrase_within,
+    after_wake_phrase, first_sentence, follows_up, is_dismissal, is_question, is_stop, opens_like,
+    own_words, wake_phrase_within,
 };
 
 /// The score from which a request is taken for a shortcut.
@@ -32,7 +32,8 @@ const MOST_WORDS: usize = 30;
 pub enum Shortcut {
     Remind(Todo),
     StartTimer(Duration),
-    CancelTimers,
+    /// Only those of this length, if one was named.
+    CancelTimers(Option<Duration>),
     /// In percent. It is for the player if that was named, and otherwise for the system.
     Volume {
         change: Volume,
@@ -95,7 +96,7 @@ impl Shortcut {
         match self {
             Self::Remind(_) => "reminder.create",
             Self::StartTimer(_) => "timer.start",
-            Self::CancelTimers => "timer.cancel",
+            Self::CancelTimers(_) => "timer.cancel",
             Self::Volume { change, .. } => match change {
                 Volume::Set(_) => "volume.set",
                 Volume::Up(_) => "volume.up",
@@ -137,6 +138,13 @@ impl Shortcut {
     }
 }
 
+/// For the answer to "when?". "I saw the doctor today" is none.
+pub fn only_a_date(text: &str, at: &ZonedDateTime) -> Option<Due> {
+    let todo = crate::typed_todo(&format!("ring {text}"), at);
+    todo.due
+        .filter(|_| todo.title.split_whitespace().count() <= 3)
+}
+
 impl Unfinished {
     pub fn finish(&self, answer: &str, at: &ZonedDateTime) -> Option<Shortcut> {
         match Request::new(&format!("{} {answer}", self.stem), at).read(self.intent) {
@@ -155,6 +163,9 @@ impl Model {
                 .filter(|(_, score)| *score > SURE);
             let is_short = text.split_whitespace().count() <= MOST_WORDS;
             match best {
+                _ if talk::is_only(text, "stop listening|pause listening", "") => {
+                    Meaning::Shortcut(Shortcut::PauseListening(None))
+                }
                 Some((intent, _))
                     if is_short
                         || matches!(

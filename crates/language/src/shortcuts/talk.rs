@@ -5,7 +5,7 @@ use crate::text::{among, sentence_spans};
 
 const STOPS: &str = "stop|stop it|stop talking|quiet|be quiet|enough|thats enough|shut up|cancel|never mind|nevermind|forget it|hush";
 const DISMISSALS: &str = "bye|bye bye|goodbye|good bye|good night|see you|thats all|thats it|that will be all|thatll be all|\
-    thats all for now|go to sleep|stop listening|dismissed|were done|im done|nothing|nothing else|no";
+    thats all for now|go to sleep|dismissed|were done|im done|nothing|nothing else|no";
 const COURTESIES: &str = "ok|okay|thanks|thank|please|now|alright|great|oh|just";
 const OPENINGS: &str = "what|whats|who|whos|when|where|wheres|why|how|which|is|are|was|does|did|can|could|would|will|should|\
     tell|explain|give|say|repeat|list|show|describe|translate|spell|write|summarize|summarise|continue";
@@ -18,7 +18,7 @@ fn plain(text: &str) -> Vec<String> {
 }
 
 /// The whole of it has to be one of these, or "say goodbye to Ana" would end the conversation.
-fn is_only(text: &str, phrases: &str, name: &str) -> bool {
+pub(super) fn is_only(text: &str, phrases: &str, name: &str) -> bool {
     let (name, text) = (
         plain(name),
         plain(text).join(" ").replace("thank you", "thanks"),
@@ -40,6 +40,13 @@ pub fn is_dismissal(text: &str, wake_phrase: &str) -> bool {
             plain(text).join(" ").as_str(),
             "thanks" | "thank you" | "no thanks"
         )
+}
+
+pub fn is_question(text: &str) -> bool {
+    let opens = plain(text)
+        .first()
+        .is_some_and(|word| among(word, "what|whats|who|whos|where|wheres|why|how|which"));
+    opens || text.trim_end().ends_with('?')
 }
 
 /// Without the wake phrase, only a question or a request is meant for Hearken.

@@ -10,6 +10,8 @@ const FURTHEST_BACK: usize = 20;
 const QUESTIONS: &str = "what|who|when|where|why|how|which";
 /// One of these in a slip shows that the speaker broke off, as a filler does.
 const BREAKS: &str = "or|make|say|first|tell|ask|shoot|ugh|oh|ooh|know";
+const SUBJECTS: &str = "i|im|ill|ive|we|were|you|youre|he|hes|she|shes|they|theyre|its";
+const NEVER_TWICE: &str = "the|an|of|and|we|but";
 const ASIDES: &str = "know|mean|like|well|sort|kind|okay|yeah|basically";
 /// After these, "period" and "colon" are only words.
 const QUALIFIERS: &str = "a|the|grace|trial|notice|waiting|same|my|your";
@@ -20,6 +22,11 @@ const EDITS: &str =
 /// Leaves no word a suspect, and never leaves nothing.
 pub fn weigh(words: &[&str], fates: &mut [Fate]) {
     let plain: Vec<_> = words.iter().map(|word| bare(word)).collect();
+    for (at, fate) in fates.iter_mut().enumerate() {
+        if among(&plain[at], NEVER_TWICE) && words.get(at + 1) == Some(&words[at]) {
+            *fate = Fate::Dropped;
+        }
+    }
     widen(words, &plain, fates);
     let mut start = 0;
     for run in fates.chunk_by_mut(|first, second| first.is_slip() == second.is_slip()) {
@@ -119,6 +126,16 @@ fn is_borne_out(words: &[&str], plain: &[String], run: &[Fate]) -> bool {
             || (restarts || is_sure) && is_slight
             || is_sure && !is_name && gone.iter().any(is_said_again)
     };
+    // In "I can't come, sorry, I am ill" a new clause begins, and nothing is taken back.
+    let is_clause = |word: Option<&String>| word.is_some_and(|word| among(word, SUBJECTS));
+    let is_anew = has_cue("no|wait|scratch|strike|correction") || gone.get(1) == after.get(1);
+    if has_cue(EDITS)
+        && is_clause(after.first())
+        && !(is_clause(first) && is_anew)
+        && !has_cue("scratch|strike|wait")
+    {
+        return false;
+    }
     has_cue(EDITS)
         || (breaks_off || gone.iter().zip(words).zip(run).all(is_needless))
             && !gone.iter().any(is_lost)

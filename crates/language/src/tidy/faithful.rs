@@ -42,6 +42,7 @@ pub fn is_faithful(source: &str, rewrite: &str, licence: Licence) -> bool {
             .filter(|word| among(word, NEGATIONS))
             .count()
     };
+    let asks = |text: &str| text.contains('?') || crate::is_question(text);
     let (said, written) = (telling(source), telling(rewrite));
     let (least_kept, most_added) = if licence == Licence::Polish {
         (0.75, 0.25)
@@ -57,7 +58,11 @@ pub fn is_faithful(source: &str, rewrite: &str, licence: Licence) -> bool {
     !words(rewrite).is_empty()
         && keeps(&said, least_kept)
         && sentence_spans(source).all(|span| keeps(&telling(&source[span]), 0.4))
-        && written.difference(&said).count() as f32 <= most_added * said.len() as f32
+        && written
+            .difference(&said)
+            .filter(|word| !is_place_in_a_list(word))
+            .count() as f32
+            <= most_added * said.len() as f32
         && said
             .iter()
             .filter(is_figure)
@@ -69,11 +74,6 @@ pub fn is_faithful(source: &str, rewrite: &str, licence: Licence) -> bool {
         && negations(source) == negations(rewrite)
         && (!asks(source) || asks(rewrite))
         && (!said.is_empty() || words(source).first() == words(rewrite).first())
-}
-
-fn asks(text: &str) -> bool {
-    let first = text.split_whitespace().next().map(bare).unwrap_or_default();
-    text.contains('?') || among(&first, "what|whats|who|where|why|how|which")
 }
 
 #[cfg(test)]

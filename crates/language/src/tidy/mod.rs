@@ -188,6 +188,10 @@ mod tests {
         assert_eq!(tidied("[I [don't I don't know"), "I don't know");
         assert_eq!(tidied("the code is [4 4 7"), "the code is 4 4 7");
         assert_eq!(tidied("[Hmm."), "Hmm.");
+        assert_eq!(
+            tidied("I can't [come, [sorry, I am ill."),
+            "I can't come, sorry, I am ill."
+        );
     }
 
     #[test]

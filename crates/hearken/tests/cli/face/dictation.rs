@@ -176,6 +176,10 @@ fn a_terminal_sees_no_key_and_no_stop_and_nothing_becomes_a_to_do() -> Result<()
         field.wait_for("tomorrow")?,
         REMINDER.to_lowercase().trim_end_matches('.')
     );
+    desk.desktop
+        .input(&format!("keydown {KEY} sleep 0.5 click 4"))?;
+    pill.wait_until_gone("Dictating")?;
+    desk.desktop.input(&format!("keyup {KEY} sleep 0.5"))?;
     desk.hold(KEY, &speech())?;
     field.wait_for("figure")?;
     desk.product.json(&["mic", "off"])?;
