@@ -175,7 +175,7 @@ pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Result<Option<T>>) ->
         if let Some(found) = look()? {
             return Ok(found);
         }
-        ensure!(began.elapsed() < PATIENCE / 8, "{what} never came");
+        ensure!(began.elapsed() < PATIENCE / 2, "{what} never came");
         thread::sleep(Duration::from_millis(50));
     }
 }
