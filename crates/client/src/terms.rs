@@ -50,7 +50,10 @@ pub fn read_terms(bytes: &[u8]) -> Result<Vec<Term>> {
         .into_iter()
         .max_by_key(|rows| rows.iter().filter(|row| row.len() > 1).count())
         .unwrap_or_default();
-    rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
+    rows.retain(|row| {
+        row.iter()
+            .any(|cell| !cell.is_empty() && !cell.starts_with("```"))
+    });
 
     let column = |row: &csv::StringRecord, names: &[&str]| {
         row.iter()

@@ -18,8 +18,8 @@ const LONE: [&str; 9] = [
     "left_shift",
 ];
 /// By a word of their names in lower case. One that ends in "term" or "terminal" counts too.
-const TERMINALS: &str = "konsole|alacritty|kitty|foot|footclient|ghostty|tilix|rxvt|urxvt|guake|yakuake|ptyxis|console|kgx|warp|\
-    tabby|hyper|st|terminator|terminology|termite";
+const TERMINALS: &str = "konsole|alacritty|kitty|foot|footclient|ghostty|tilix|rxvt|urxvt|guake|yakuake|ptyxis|\
+    console|kgx|warp|tabby|hyper|st|terminator|terminology|termite";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct DictationOptions {

@@ -38,12 +38,17 @@ fn show(visit: &Visit) -> Result<Page> {
     };
     let dictionary = html! {
         @if terms.is_empty() {
-            (empty(Icon::BookA, "No words yet", "Names and terms that you add, or correct in a transcript, are recognised better."))
+            (empty(Icon::BookA, "No words yet",
+                "Names and terms that you add, or correct in a transcript, are recognised better."))
         }
         ul #terms.rows { @for term in terms.iter().skip(page.skip as usize).take(PAGE as usize) { (entry(term)) } }
         (pager(visit, page, terms.len() > (page.skip + PAGE) as usize))
     };
-    let body = html! { div.columns { (card("The last dictations", html! {}, history)) (card("Dictionary", tools(), dictionary)) } };
+    let body = html! {
+        div.columns {
+            (card("The last dictations", html! {}, history)) (card("Dictionary", tools(), dictionary))
+        }
+    };
     Ok(Page::new("Dictation", body).subtitle(how))
 }
 
@@ -70,8 +75,14 @@ fn entry(Term { written, spoken }: &Term) -> Markup {
     let key = spoken.as_ref().unwrap_or(written);
     html! {
         li.departure id={ "term-" (hex::encode(key)) } {
-            div.what { span.clamp dir="auto" { (written) } @if let Some(spoken) = spoken { small { "For " q { (spoken) } } } }
-            (post("/dictation/dictionary", ("remove", key), "small quiet", html! { "Remove" span.unseen { " " (key) } }))
+            div.what {
+                span.clamp dir="auto" { (written) } @if let Some(spoken) = spoken {
+                    small { "For " q { (spoken) } }
+                }
+            }
+            (post("/dictation/dictionary", ("remove", key), "small quiet", html! {
+                "Remove" span.unseen { " " (key) }
+            }))
         }
     }
 }
@@ -79,7 +90,9 @@ fn entry(Term { written, spoken }: &Term) -> Markup {
 fn tools() -> Markup {
     let one = html! {
         (field("As it is written", html! { textarea name="written" rows="2" required autofocus {} }))
-        (field("In place of these words, if any", html! { input name="spoken" autocomplete="off" placeholder="my address"; }))
+        (field("In place of these words, if any", html! {
+            input name="spoken" autocomplete="off" placeholder="my address";
+        }))
     };
     let many = field(
         "A word on each line, or what is said, a comma, and what is written",

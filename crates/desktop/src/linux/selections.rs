@@ -220,7 +220,8 @@ impl Selections {
             PATIENCE,
             |event| matches!(event, Event::SelectionNotify(answer) if answer.target == target),
         );
-        if matches!(answer.ok_or("the clipboard's owner does not answer")?, Event::SelectionNotify(answer) if answer.property == NONE)
+        if matches!(answer.ok_or("the clipboard's owner does not answer")?, Event::SelectionNotify(answer) if
+            answer.property == NONE)
         {
             return Ok(None);
         }

@@ -186,7 +186,8 @@ impl Dispatch<ZwlrForeignToplevelManagerV1, ()> for Windows {
         }
     }
 
-    event_created_child!(Windows, ZwlrForeignToplevelManagerV1, [windows::EVT_TOPLEVEL_OPCODE => (ZwlrForeignToplevelHandleV1, ())]);
+    event_created_child!(Windows, ZwlrForeignToplevelManagerV1,
+        [windows::EVT_TOPLEVEL_OPCODE => (ZwlrForeignToplevelHandleV1, ())]);
 }
 
 impl Dispatch<ZwlrForeignToplevelHandleV1, ()> for Windows {

@@ -16,19 +16,35 @@ use crate::todos::{Todo, typed_todo};
 const STEP: u8 = 10;
 const LONGEST: Duration = Duration::from_secs(7 * 86_400);
 const POLITE: &str = "please|for me|thanks|thank you|now|right now|again|app|application|program";
-const LISTS: &str = "to-do list|to do list|todo list|task list|list of things to do|list of to-dos|list of tasks|list of chores|\
-    chore list|chores|list|to-dos|to dos|todos|todo's|tasks|agenda|reminders";
-const OPENS: &str = "open up|start up|fire up|bring up|pull up|boot up|switch to|go to|show me|take me to|open|opening|launch|launching|\
-    start|starting|run|load|i need|i want|get|have";
-const QUITS: &str = "shut down|close down|get out of|quit out of|force quit|done with|finished with|quit|quitting|close|closing|exit|\
-    shut|kill|terminate";
+const LISTS: &str = "to-do list|to do list|todo list|task list|list of things to do|list of to-dos|list of tasks|\
+    list of chores|chore list|chores|list|to-dos|to dos|todos|todo's|tasks|agenda|reminders";
+const OPENS: &str = "open up|start up|fire up|bring up|pull up|boot up|switch to|go to|show me|take me to|open|\
+    opening|launch|launching|start|starting|run|load|i need|i want|get|have";
+const QUITS: &str = "shut down|close down|get out of|quit out of|force quit|done with|finished with|quit|quitting|\
+    close|closing|exit|shut|kill|terminate";
 const PLAYERS: &str = "music|player|spotify|vlc|song|track|video|podcast";
-const CALL_OFF: &str = "cancel my reminder|cancel the reminder|delete my reminder|delete the reminder|remove my reminder|\
-    remove the reminder|don't remind|do not remind|stop reminding|no need to remind|don't need the reminder|don't need a reminder";
+const CALL_OFF: &str = "cancel my reminder|cancel the reminder|delete my reminder|delete the reminder|\
+    remove my reminder|remove the reminder|don't remind|do not remind|stop reminding|no need to remind|\
+    don't need the reminder|don't need a reminder";
 const SESSIONS: &str = "session|meeting|recording|record|call|taking notes|take notes";
+const ADDS: &str =
+    "add|put|stick|throw|jot down|write down|pop|include|place|note|insert|set|create|make|new|log";
+const AFTER_ADDED: &str =
+    "needs to go|needs to be|need to be|should go|should be|has to go|must be|to be";
+const REMINDS: &str = "reminder|reminders|reminded|reminding|remind|forget|ping me|nudge me|nudge|tell me|\
+    notify me|alert me|remember";
+const COMPLETES: &str = "tick off|check off|cross off|cross out|strike off|scratch off|take off|mark off|mark|flag|\
+    complete|tick|check|cross|scratch|take|remove|delete|drop|dismiss|erase|nix|done with|finished|done|did";
+const AFTER_COMPLETED: &str = "needs to|need to be|should|has to|must|as done|as complete|as completed|as finished|\
+    done|off|to be";
+const QUIETER: &str =
+    "down|lower|lowered|quieter|softer|decrease|decreased|reduce|reduced|less|quiet|low";
+const LOUDER: &str =
+    "up|louder|raise|raised|increase|increased|boost|higher|more|loud|amplify|can't hear";
 /// These stand for something that was not said.
-const VAGUE: &str = "it|this|that|something|do this|do that|do it|do something|later|me|them|task|to-do|a task|an item|a to-do|\
-    do this later|do that later|do it later|do something later|something later|this later|that later";
+const VAGUE: &str = "it|this|that|something|do this|do that|do it|do something|later|me|them|task|to-do|a task|\
+    an item|a to-do|do this later|do that later|do it later|do something later|something later|this later|\
+    that later";
 
 pub struct Request<'a> {
     text: &'a str,
@@ -52,28 +68,53 @@ impl<'a> Request<'a> {
         let shortcut = match intent {
             Intent::Recall => return Meaning::Recall,
             Intent::Reminder if self.has("every|each|daily|weekly") => None,
-            Intent::Reminder if self.has(CALL_OFF) => self.reminder().map(|todo| Shortcut::DismissTask(todo.title)),
+            Intent::Reminder if self.has(CALL_OFF) => self
+                .reminder()
+                .map(|todo| Shortcut::DismissTask(todo.title)),
             Intent::Timer if self.has("add|extend") && self.has("to the|to my|by") => None,
             Intent::StopTimer if self.has("pause|hold|resume") => None,
             Intent::Rest if self.has(PLAYERS) => Some(Shortcut::Pause),
             Intent::Reminder => match self.reminder() {
-                None => return ask("reminder.create", "What should I remind you of?", "remind me to"),
+                None => {
+                    return ask(
+                        "reminder.create",
+                        "What should I remind you of?",
+                        "remind me to",
+                    );
+                }
                 todo => todo.map(Shortcut::Remind),
             },
             Intent::Timer => match (self.length().or_else(|| self.until()), self.reminder()) {
-                (_, Some(todo)) if self.has("remind") && todo.due.is_some() => Some(Shortcut::Remind(todo)),
-                (None, _) => return Request::new("set a timer", self.at).ask(intent, "timer.start", "For how long?", "for"),
+                (_, Some(todo)) if self.has("remind") && todo.due.is_some() => {
+                    Some(Shortcut::Remind(todo))
+                }
+                (None, _) => {
+                    return Request::new("set a timer", self.at).ask(
+                        intent,
+                        "timer.start",
+                        "For how long?",
+                        "for",
+                    );
+                }
                 (length, _) => length.map(Shortcut::StartTimer),
             },
             Intent::Volume => match self.volume() {
                 None => return ask("volume.set", "To what level?", "to"),
-                change => change.map(|change| Shortcut::Volume { change, of_player: self.has(PLAYERS) }),
+                change => change.map(|change| Shortcut::Volume {
+                    change,
+                    of_player: self.has(PLAYERS),
+                }),
             },
-            Intent::Add => match self.item("add|put|stick|throw|jot down|write down|pop|include|place|note|insert|set|create|make|new|log", "needs to go|needs to be|need to be|should go|should be|has to go|must be|to be") {
+            Intent::Add => match self.item(ADDS, AFTER_ADDED) {
                 None => return ask("task.add", "What should I add?", ": add"),
                 title => title.map(|title| Shortcut::AddTask(self.todo(&title))),
             },
-            Intent::Complete => return self.completion().map_or_else(|| ask("task.complete", "Which one?", ": complete"), Meaning::Shortcut),
+            Intent::Complete => {
+                return self.completion().map_or_else(
+                    || ask("task.complete", "Which one?", ": complete"),
+                    Meaning::Shortcut,
+                );
+            }
             Intent::Remember => match self.note() {
                 None => return ask("memory.add", "What should I remember?", ":"),
                 note => note.map(Shortcut::Remember),
@@ -83,7 +124,10 @@ impl<'a> Request<'a> {
             Intent::Pause => Some(Shortcut::Pause),
             Intent::Next => Some(Shortcut::Next),
             Intent::Previous => Some(Shortcut::Previous),
-            Intent::Open => self.address().map(Shortcut::OpenUrl).or_else(|| self.app(OPENS).map(Shortcut::OpenApp)),
+            Intent::Open => self
+                .address()
+                .map(Shortcut::OpenUrl)
+                .or_else(|| self.app(OPENS).map(Shortcut::OpenApp)),
             Intent::Quit => self.app(QUITS).map(Shortcut::QuitApp),
             Intent::Tab => Some(self.address().map_or(Shortcut::OpenTab, Shortcut::OpenUrl)),
             Intent::Time => self.place().map(Shortcut::Time),
@@ -93,10 +137,18 @@ impl<'a> Request<'a> {
             // "Open Notes" is close to "start taking notes".
             Intent::Start if !self.has(SESSIONS) => return self.read(Intent::Open),
             Intent::End if !self.has(SESSIONS) => return self.read(Intent::Quit),
-            Intent::Start => Some(Shortcut::StartSession(self.find("about|for|on").and_then(|cue| self.phrase(cue.end..self.words.len())))),
+            Intent::Start => Some(Shortcut::StartSession(
+                self.find("about|for|on")
+                    .and_then(|cue| self.phrase(cue.end..self.words.len())),
+            )),
             Intent::End => Some(Shortcut::EndSession),
-            Intent::Rest => Some(Shortcut::PauseListening(self.length().or_else(|| self.until()))),
-            Intent::Forget => self.length().or(self.has("just").then_some(Duration::from_secs(60))).map(Shortcut::Forget),
+            Intent::Rest => Some(Shortcut::PauseListening(
+                self.length().or_else(|| self.until()),
+            )),
+            Intent::Forget => self
+                .length()
+                .or(self.has("just").then_some(Duration::from_secs(60)))
+                .map(Shortcut::Forget),
         };
         shortcut.map_or(Meaning::Other, Meaning::Shortcut)
     }
@@ -167,7 +219,7 @@ impl<'a> Request<'a> {
         }
         let rest = Request::new(&todo.title, self.at);
         let cue = rest.all("remind me|remind us").next_back();
-        let cue = cue.or(rest.find("reminder|reminders|reminded|reminding|remind|forget|ping me|nudge me|nudge|tell me|notify me|alert me|remember"));
+        let cue = cue.or(rest.find(REMINDS));
         let links = rest
             .all("to|about|of|that|for")
             .filter(|link| link.start >= cue.as_ref().map_or(0, |cue| cue.end));
@@ -234,9 +286,7 @@ impl<'a> Request<'a> {
     }
 
     fn completion(&self) -> Option<Shortcut> {
-        let verbs = "tick off|check off|cross off|cross out|strike off|scratch off|take off|mark off|mark|flag|complete|tick|check|cross|\
-            scratch|take|remove|delete|drop|dismiss|erase|nix|done with|finished|done|did";
-        let name = self.item(verbs, "needs to|need to be|should|has to|must|as done|as complete|as completed|as finished|done|off|to be")?;
+        let name = self.item(COMPLETES, AFTER_COMPLETED)?;
         Some(
             match self.has("remove|delete|drop|dismiss|erase|nix|no longer|don't need") {
                 true => Shortcut::DismissTask(name),
@@ -346,8 +396,8 @@ impl<'a> Request<'a> {
             _ if self.has("max|maximum|full|loudest|all the way up|highest") => Volume::Set(100),
             _ if self.has("half|halfway|medium") => Volume::Set(50),
             _ if is_too("quiet|low|soft") => Volume::Up(step),
-            _ if is_too("loud|high") || self.has("down|lower|lowered|quieter|softer|decrease|decreased|reduce|reduced|less|quiet|low") => Volume::Down(step),
-            _ if self.has("up|louder|raise|raised|increase|increased|boost|higher|more|loud|amplify|can't hear") => Volume::Up(step),
+            _ if is_too("loud|high") || self.has(QUIETER) => Volume::Down(step),
+            _ if self.has(LOUDER) => Volume::Up(step),
             _ => return None,
         })
     }
@@ -639,7 +689,9 @@ mod tests {
 
     proptest! {
         #[test]
-        fn any_words_can_be_read_as_anything(text in "((add|to|my|list|off|remind me|in|999|half an|hour|open|é|please|that|task|1e99)[,.]? ){0,9}") {
+        fn any_words_can_be_read_as_anything(
+            text in "((add|to|my|list|off|remind me|in|999|half an|hour|open|é|please|that|task|1e99)[,.]? ){0,9}"
+        ) {
             for intent in Intent::ALL {
                 if let Meaning::Shortcut(Shortcut::Remind(todo) | Shortcut::AddTask(todo)) = read(intent, &text) {
                     prop_assert!(!todo.title.is_empty());

@@ -3,12 +3,13 @@
 use crate::model::talk::{bare, chunks};
 use crate::text::{among, sentence_spans};
 
-const STOPS: &str = "stop|stop it|stop talking|quiet|be quiet|enough|thats enough|shut up|cancel|never mind|nevermind|forget it|hush";
-const DISMISSALS: &str = "bye|bye bye|goodbye|good bye|good night|see you|thats all|thats it|that will be all|thatll be all|\
-    thats all for now|go to sleep|dismissed|were done|im done|nothing|nothing else|no";
+const STOPS: &str = "stop|stop it|stop talking|quiet|be quiet|enough|thats enough|shut up|cancel|never mind|\
+    nevermind|forget it|hush";
+const DISMISSALS: &str = "bye|bye bye|goodbye|good bye|good night|see you|thats all|thats it|that will be all|\
+    thatll be all|thats all for now|go to sleep|dismissed|were done|im done|nothing|nothing else|no";
 const COURTESIES: &str = "ok|okay|thanks|thank|please|now|alright|great|oh|just";
-const OPENINGS: &str = "what|whats|who|whos|when|where|wheres|why|how|which|is|are|was|does|did|can|could|would|will|should|\
-    tell|explain|give|say|repeat|list|show|describe|translate|spell|write|summarize|summarise|continue";
+const OPENINGS: &str = "what|whats|who|whos|when|where|wheres|why|how|which|is|are|was|does|did|can|could|would|\
+    will|should|tell|explain|give|say|repeat|list|show|describe|translate|spell|write|summarize|summarise|continue";
 
 fn plain(text: &str) -> Vec<String> {
     text.split_whitespace()

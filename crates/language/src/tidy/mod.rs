@@ -25,11 +25,12 @@ const WINDOW: usize = 36;
 const MARGIN: usize = 12;
 
 const FILLERS: &str = "um|uh|er|erm|uhm|umm|uhh|hmm|hm|mm|ah|eh";
-const NEGATIONS: &str = "not|never|cannot|dont|doesnt|didnt|cant|wont|isnt|arent|wasnt|werent|shouldnt|wouldnt|couldnt|havent|hasnt";
-const ENGLISH: &str = "the|and|to|of|is|it|that|you|i|we|for|this|with|what|have|be|are|not|on|my|can|just|at|he|she|they|\
-    when|who|how|which|where|why|did|does|were|by|from|many|sorry";
-const FOREIGN: &str = "der|die|das|und|ist|ich|nicht|ein|eine|wir|uhr|zu|mit|que|de|la|el|los|las|es|en|un|una|por|para|\
-    le|les|et|est|je|pas|une|des|nous|não|uma|os|com|é|eu|il|che|di|non|het|een|ik|och|att|jag";
+const NEGATIONS: &str = "not|never|cannot|dont|doesnt|didnt|cant|wont|isnt|arent|wasnt|werent|shouldnt|wouldnt|\
+    couldnt|havent|hasnt";
+const ENGLISH: &str = "the|and|to|of|is|it|that|you|i|we|for|this|with|what|have|be|are|not|on|my|can|just|at|he|\
+    she|they|when|who|how|which|where|why|did|does|were|by|from|many|sorry";
+const FOREIGN: &str = "der|die|das|und|ist|ich|nicht|ein|eine|wir|uhr|zu|mit|que|de|la|el|los|las|es|en|un|una|por|\
+    para|le|les|et|est|je|pas|une|des|nous|não|uma|os|com|é|eu|il|che|di|non|het|een|ik|och|att|jag";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Fate {
@@ -212,7 +213,8 @@ mod tests {
         #[test]
         fn no_word_is_ever_added(marked in r"([\[({]?(a|B|new|line|not|é|comma)[,.?]? ){0,12}end") {
             let (mut said, tidy) = (marked.split(' ').map(bare), tidied(&marked));
-            prop_assert!(tidy.split_whitespace().map(bare).filter(|word| !word.is_empty()).all(|word| said.any(|known| known == word)));
+            let mut written = tidy.split_whitespace().map(bare).filter(|word| !word.is_empty());
+            prop_assert!(written.all(|word| said.any(|known| known == word)));
         }
     }
 }

@@ -38,7 +38,8 @@ pub fn say(text: &str, voicing: &Voicing, host: &Host) -> Result<Sound, ureq::Er
             ("https://api.fish.audio/v1", "tts".into(), bearer, body)
         }
         _ => {
-            let body = json!({"model": "gpt-4o-mini-tts", "input": text, "voice": name.unwrap_or("alloy"), "response_format": "pcm"});
+            let voice = name.unwrap_or("alloy");
+            let body = json!({"model": "gpt-4o-mini-tts", "input": text, "voice": voice, "response_format": "pcm"});
             (
                 "https://api.openai.com/v1",
                 "audio/speech".into(),

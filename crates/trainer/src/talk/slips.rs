@@ -9,11 +9,13 @@ use language::model::talk::{Role, bare};
 /// Each word, and what it is if it is not plain text.
 pub type Marked = Vec<(String, Option<Role>)>;
 
-const EDITS: &str = "no|no|no wait|no wait|no I mean|no, I mean|I mean|I mean|I meant|sorry|sorry|sorry, I mean|no sorry|or rather|rather|\
-    actually|actually no|no actually|wait no|wait|oh no|oops|uh no|um no|uh I mean|er|uh|scratch that|no scratch that|no make that|make that|\
-    I mean to say|or actually|correction|sorry I meant|no no|hold on|or wait|or better yet|or no|oh wait|excuse me|or should I say|nope|or uh";
-const RESTARTS: &str = "no wait|no|scratch that|never mind|actually no|no sorry|sorry|wait|I mean|or rather|let me start again|no hold on|\
-    or better yet|no tell me|oh no|uh no|hmm no|no I want to know|or instead|no wait, I mean|actually|um|strike that|let me rephrase|or tell me";
+const EDITS: &str = "no|no|no wait|no wait|no I mean|no, I mean|I mean|I mean|I meant|sorry|sorry|sorry, I mean|\
+    no sorry|or rather|rather|actually|actually no|no actually|wait no|wait|oh no|oops|uh no|um no|uh I mean|er|uh|\
+    scratch that|no scratch that|no make that|make that|I mean to say|or actually|correction|sorry I meant|no no|\
+    hold on|or wait|or better yet|or no|oh wait|excuse me|or should I say|nope|or uh";
+const RESTARTS: &str = "no wait|no|scratch that|never mind|actually no|no sorry|sorry|wait|I mean|or rather|\
+    let me start again|no hold on|or better yet|no tell me|oh no|uh no|hmm no|no I want to know|or instead|\
+    no wait, I mean|actually|um|strike that|let me rephrase|or tell me";
 const FILLERS: &str = "um|uh|um|uh|er|erm|uhm|hmm|ah";
 /// A word that is put right is mostly replaced by one of its own kind.
 const KINDS: [&str; 7] = [

@@ -126,7 +126,8 @@ fn held_speech_lands_in_a_gtk_field_and_a_picture_stays_on_the_clipboard() -> Re
 fn it_lands_in_chromium_and_a_selection_is_edited_by_voice() -> Result<()> {
     let server = ModelServer::answering([Answer::text(json!({"text": "Shorter."}))])?;
     let mut desk = Desk::start(server.serve(hearken()))?;
-    let page = "data:text/html;charset=utf-8,<title>Field</title><textarea autofocus oninput=\"document.title='Field '+value\"></textarea>";
+    let page = "data:text/html;charset=utf-8,<title>Field</title>\
+        <textarea autofocus oninput=\"document.title='Field '+value\"></textarea>";
     desk.desktop.launch_chromium(page)?;
     desk.desktop.focus("Field")?;
     let title = |part: &str| {
