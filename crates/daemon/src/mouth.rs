@@ -18,8 +18,8 @@ use crate::daemon::{Announcer, Daemon};
 const ECHO: Duration = Duration::from_millis(500);
 const REMEMBERED: usize = 32;
 const KEPT_WARM: Duration = Duration::from_secs(10 * 60);
-/// A longer piece is cut at a comma or a space, so that the first sound does not wait for all of it.
-const FIRST_PIECE: usize = 60;
+/// A longer piece is cut at a comma or a space, so that Piper's first sound does not wait for all of it.
+const FIRST_PIECE: usize = 32;
 const LATER_PIECES: usize = 200;
 
 #[derive(Default)]
@@ -85,7 +85,8 @@ pub fn speak(
             ));
             // A failure comes up again with the first sentence.
             let _ = voice.prepare(&host);
-            let mut longest = FIRST_PIECE;
+            let is_slow = voicing.synthesiser == protocol::Synthesiser::Piper;
+            let mut longest = if is_slow { FIRST_PIECE } else { LATER_PIECES };
             let pieces = sentences.flat_map(|sentence| {
                 pieces(&sentence, std::mem::replace(&mut longest, LATER_PIECES))
             });
@@ -119,7 +120,7 @@ pub fn speak(
 fn pieces(sentence: &str, mut longest: usize) -> Vec<String> {
     let (plain, mut pieces) = (sentence.replace(['*', '#', '`', '_'], ""), Vec::new());
     let mut rest = plain.trim();
-    while rest.len() > longest + 20 {
+    while rest.len() > longest + 10 {
         let head = &rest[..rest.floor_char_boundary(longest)];
         let cut = head
             .rfind(", ")

@@ -10,14 +10,13 @@ const FURTHEST_BACK: usize = 20;
 const QUESTIONS: &str = "what|who|when|where|why|how|which";
 /// One of these in a slip shows that the speaker broke off, as a filler does.
 const BREAKS: &str = "or|make|say|first|tell|ask|shoot|ugh|oh|ooh|know";
-const SUBJECTS: &str = "i|im|ill|ive|we|were|you|youre|he|hes|she|shes|they|theyre|its";
+const SUBJECTS: &str = "i|im|ill|ive|we|you|youre|he|hes|she|shes|they|theyre|its";
 const NEVER_TWICE: &str = "the|an|of|and|we|but";
-const ASIDES: &str = "know|mean|like|well|sort|kind|okay|yeah|basically";
+const ASIDES: &str = "know|mean|like|well|sort|kind|okay|yeah|basically|rather";
 /// After these, "period" and "colon" are only words.
 const QUALIFIERS: &str = "a|the|grace|trial|notice|waiting|same|my|your";
 /// With these a speaker takes something back.
-const EDITS: &str =
-    "no|nope|wait|sorry|mean|meant|rather|actually|scratch|strike|correction|oops|mind|instead";
+const EDITS: &str = "no|nope|wait|sorry|mean|meant|rather|actually|scratch|strike|correction|oops|mind|nevermind|instead";
 
 /// Leaves no word a suspect, and never leaves nothing.
 pub fn weigh(words: &[&str], fates: &mut [Fate]) {
@@ -31,10 +30,12 @@ pub fn weigh(words: &[&str], fates: &mut [Fate]) {
     let mut start = 0;
     for run in fates.chunk_by_mut(|first, second| first.is_slip() == second.is_slip()) {
         if run[0].is_slip() {
+            let opening =
+                opens_a_question(&plain[start..], run.len()).then_some(start + run.len() - 1);
             let goes = is_borne_out(&words[start..], &plain[start..], run);
             for (at, fate) in (start..).zip(run.iter_mut()) {
                 let is_plain_slip = among(&plain[at], FILLERS) || is_stutter(&plain[at..]);
-                *fate = if goes || is_plain_slip {
+                *fate = if goes && opening != Some(at) || is_plain_slip {
                     Fate::Dropped
                 } else {
                     Fate::Kept
@@ -91,6 +92,12 @@ fn widen(words: &[&str], plain: &[String], fates: &mut [Fate]) {
             fates[from..start].fill(Fate::Suspect);
         }
     }
+}
+
+/// In "no, tell me what it costs" the model can take "what" for a part of the apology.
+fn opens_a_question(plain: &[String], length: usize) -> bool {
+    let asks = |at: usize| plain.get(at).is_some_and(|word| among(word, QUESTIONS));
+    plain[..length].iter().any(|word| among(word, EDITS)) && asks(length - 1) && !asks(length)
 }
 
 fn is_stutter(plain: &[String]) -> bool {
