@@ -47,7 +47,9 @@ impl Desk {
                 .ask(&["list", "short", "source-outputs"])?
                 .contains("16000"))
         })?;
-        self.sound.play(&[samples, &pause(300)].concat())?.wait()?;
+        self.sound
+            .play(&[&pause(300), samples, &pause(600)].concat())?
+            .wait()?;
         Ok(())
     }
 
@@ -208,19 +210,19 @@ fn a_key_that_cannot_be_taken_is_listened_for_and_that_is_said() -> Result<()> {
 
 #[test]
 fn structured_text_goes_to_the_clipboard_and_transcribe_mode_pastes_at_a_level() -> Result<()> {
-    let list = "- The children are playing\n- in the garden";
+    let list = "- I think this is\n- a very interesting question";
     let server = ModelServer::answering([Answer::text(json!({"text": list}))])?;
     let mut desk = Desk::start(server.serve(hearken()))?;
     let field = Field::terminal(&mut desk.desktop)?;
-    desk.hold(
-        "ctrl+alt+super+v",
-        &say("The children are playing in the garden."),
-    )?;
-    eventually("the list", || {
-        Ok((desk.clipboard(&[]) == list).then_some(()))
-    })?;
+    desk.hold("ctrl+alt+super+v", &say(REMARK))?;
     let pill = Pill::find(&desk.desktop)?;
     pill.wait_for("On the clipboard")?;
+    assert_eq!(
+        desk.clipboard(&[]),
+        list,
+        "{:?}",
+        desk.product.json(&["dictate", "list"])?
+    );
 
     ["mode transcribe", "mic on"].iter().try_for_each(|line| {
         desk.product

@@ -35,7 +35,7 @@ fn it_stays_on_top_never_takes_focus_and_draws_nothing_at_rest() -> Result<()> {
     assert_eq!(desktop.input("getwindowfocus")?, other);
 
     desktop.input("mousemove 20 500")?;
-    until_placed(&pill, |[_, _, _, height]| height == 36)?;
+    until_placed(&pill, |[_, _, _, height]| height == 66)?;
     let redraws = pill.redraws()?;
     redraws.settle(Duration::from_secs(3))?;
     product.json(&["mode", "code"])?;
