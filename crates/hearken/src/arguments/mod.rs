@@ -76,8 +76,8 @@ pub enum UserCommand {
     },
     /// Show or switch the pill's mode
     Mode {
-        #[arg(value_enum, ignore_case = true)]
-        mode: Option<Mode>,
+        #[arg(value_parser = mode_names(), ignore_case = true)]
+        mode: Option<String>,
     },
     /// Open or close the pill's panel
     Notch,
@@ -301,16 +301,9 @@ pub enum UserCommand {
     Privacy,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Mode {
-    Ambient,
-    Transcribe,
-    Search,
-    Tasks,
-    Code,
-    Call,
-    /// The one after the present one
-    Next,
+fn mode_names() -> clap::builder::PossibleValuesParser {
+    let names = protocol::PillMode::ALL.map(|mode| &*mode.label().to_lowercase().leak());
+    names.into_iter().chain(["next"]).into()
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -10,7 +10,7 @@ use protocol::{Event, Glance, PillMode, Request};
 use serde::Serialize;
 
 use super::Shell;
-use crate::arguments::{Mode, Service, Switch};
+use crate::arguments::{Service, Switch};
 
 #[derive(Serialize)]
 struct ModeInForce {
@@ -37,10 +37,13 @@ impl Shell<'_> {
         Ok(())
     }
 
-    pub(super) fn mode(&mut self, mode: Option<Mode>) -> Result<()> {
+    pub(super) fn mode(&mut self, mode: Option<String>) -> Result<()> {
         Connection::open(&self.home)?;
-        if let Some(mode) = mode {
-            let mode = PillMode::ALL.get(mode as usize).copied();
+        if let Some(name) = mode {
+            // With none, it is the next.
+            let mode = PillMode::ALL
+                .into_iter()
+                .find(|mode| mode.label().eq_ignore_ascii_case(&name));
             self.client().ask(&Request::SetMode { mode })?;
         }
         let mode = self.client().get::<Glance>(Request::Glance)?.mode;

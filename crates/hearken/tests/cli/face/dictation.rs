@@ -247,6 +247,37 @@ fn structured_text_goes_to_the_clipboard_and_transcribe_mode_pastes_at_a_level()
 }
 
 #[test]
+fn toggled_keys_paste_quickly_and_take_a_request_and_search_mode_answers() -> Result<()> {
+    let product = hearken()
+        .with("HEARKEN_KEYS_STYLE", "toggle")
+        .with("HEARKEN_DICTATION_QUICK_MODEL", "base");
+    let mut desk = Desk::start(product.with("HEARKEN_VOICE_ENGINE", "off"))?;
+    let (field, pill) = (
+        Field::terminal(&mut desk.desktop)?,
+        Pill::find(&desk.desktop)?,
+    );
+    let toggle = |letter: char, samples: &[f32]| {
+        let press = || desk.desktop.input(&format!("key ctrl+alt+super+{letter}"));
+        press()?;
+        desk.speak(samples)?;
+        press()
+    };
+    toggle('q', &speech())?;
+    field.wait_for("figure")?;
+    assert_eq!(
+        column(&desk.product, &["dictate", "list"], "level"),
+        ["raw"]
+    );
+    toggle('a', &say(REMINDER))?;
+    pill.wait_for("I'll remind you tomorrow")?;
+
+    desk.product.json(&["mode", "search"])?;
+    desk.product.json(&["mic", "on"])?;
+    desk.speak(&[say("When do I need to call the doctor?"), pause(1500)].concat())?;
+    pill.wait_for("Today, ").map(drop)
+}
+
+#[test]
 fn under_sway_a_command_dictates_into_a_terminal_and_a_gtk_field() -> Result<()> {
     let mut desk = Desk {
         product: hearken(),
